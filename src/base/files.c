@@ -1,0 +1,82 @@
+#include "base/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static void remove_leftover(void *name) {
+    (void)unlink(name); // it is gone already if it was committed
+}
+
+Status file_draft_name(Pool *pool, const char **draft, const char *path) {
+    TRY(pool_format(pool, draft, "%s.partial", path));
+    return pool_adopt(pool, (void *)*draft, remove_leftover);
+}
+
+static bool flush_to_disk(const char *path) {
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) return false;
+    const bool flushed = fsync(descriptor) == 0 || errno == EINVAL; // EINVAL: nothing to flush here
+    return close(descriptor) == 0 && flushed;
+}
+
+Status file_commit(const char *draft, const char *path) {
+    SCOPED_POOL(scratch);
+    const char *copy;
+    TRY(pool_format(&scratch, &copy, "%s", path));
+    if (!flush_to_disk(draft) || rename(draft, path) != 0 || !flush_to_disk(dirname((char *)copy)))
+        return FAIL_ERRNO("cannot write %s", path);
+    return OK;
+}
+
+static void close_abandoned(void *resource) {
+    const Draft *draft = resource;
+    if (draft->stream) (void)fclose(draft->stream);
+}
+
+Status draft_open(Pool *pool, Draft **draft, const char *path) {
+    TRY(POOL_ALLOC(pool, draft, 1));
+    TRY(pool_format(pool, &(*draft)->path, "%s", path));
+    TRY(file_draft_name(pool, &(*draft)->draft_name, path));
+    (*draft)->stream = fopen((*draft)->draft_name, "wbe");
+    if (!(*draft)->stream) return FAIL_ERRNO("cannot write %s", path);
+    return pool_adopt(pool, *draft, close_abandoned);
+}
+
+Status draft_commit(Draft *draft) {
+    const bool written = !ferror(draft->stream);
+    const bool closed = fclose(draft->stream) == 0;
+    draft->stream = NULL;
+    if (!written || !closed) return FAIL_ERRNO("cannot write %s", draft->path);
+    return file_commit(draft->draft_name, draft->path);
+}
+
+Status folder_create(const char *path) {
+    SCOPED_POOL(scratch);
+    const char *copy;
+    TRY(pool_format(&scratch, &copy, "%s/", path));
+    for (char *slash = strchr(copy + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        if (!path_is_folder(copy) && mkdir(copy, 0777) != 0 && !path_is_folder(copy))
+            return FAIL_ERRNO("cannot create the folder %s", path);
+        *slash = '/';
+    }
+    return OK;
+}
+
+bool path_is_folder(const char *path) {
+    const int earlier_error = errno;
+    struct stat info;
+    const bool is_folder = stat(path, &info) == 0 && S_ISDIR(info.st_mode);
+    errno = earlier_error;
+    return is_folder;
+}
+
+bool path_has_extension(const char *path, const char *extension) {
+    const size_t length = strlen(path), tail = strlen(extension);
+    return length >= tail && strcasecmp(path + length - tail, extension) == 0;
+}

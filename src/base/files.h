@@ -1,0 +1,30 @@
+// Files that appear under their final name only once they are whole and on disk.
+#pragma once
+
+#include <stdbool.h>
+#include <stdio.h>
+
+#include "base/pool.h"
+
+// The name to write `path` under until file_commit(). The pool removes what is left under it.
+Status file_draft_name(Pool *pool, const char **draft, const char *path);
+
+// Flushes `draft` to disk and renames it to `path`.
+Status file_commit(const char *draft, const char *path);
+
+// The two above for a stream. Single writes need no check: draft_commit() reports any that failed.
+typedef struct {
+    FILE *stream;
+    const char *path, *draft_name;
+} Draft;
+
+Status draft_open(Pool *pool, Draft **draft, const char *path);
+Status draft_commit(Draft *draft);
+
+// Makes the folder and its missing parents.
+Status folder_create(const char *path);
+
+bool path_is_folder(const char *path);
+
+// Ignores case. `extension` includes its dot.
+bool path_has_extension(const char *path, const char *extension);

@@ -1,0 +1,94 @@
+#include <hdf5.h>
+#include <string.h>
+
+#include "base/log.h"
+#include "base/suggest.h"
+#include "cli/arguments.h"
+#include "cli/help.h"
+#include "comm/comm.h"
+#include "kernel/gemm.h"
+
+#pragma weak train_command
+#pragma weak sample_command
+#pragma weak score_command
+#pragma weak info_command
+#pragma weak eval_command
+#pragma weak distance_command
+#pragma weak report_command
+#pragma weak bench_command
+#pragma weak scaling_command
+static const Command *commands[] = {
+    &train_command,    &sample_command, &score_command, &info_command,    &eval_command,
+    &distance_command, &report_command, &bench_command, &scaling_command, NULL,
+};
+
+static void print_remark(const char *label, const char *text) {
+    fflush(stdout);
+    fprintf(stderr, "%s: %s\n", label, text);
+}
+
+static void print_error(void) {
+    print_remark("wgan_dist: error", status_message());
+}
+
+static Status find_command(const Command **command, const char *name) {
+    Suggestion suggestion = {.typed = name};
+    for (size_t i = 0; commands[i]; i++) {
+        *command = commands[i];
+        if (strcmp(commands[i]->name, name) == 0) return OK;
+        suggestion_consider(&suggestion, commands[i]->name);
+    }
+    if (suggestion.nearest)
+        return FAIL_USAGE("unknown command '%s'; did you mean '%s'?", name, suggestion.nearest);
+    return FAIL_USAGE("unknown command '%s'; to train on it, write --data %s", name, name);
+}
+
+static bool has_word(char **words, const char *wanted) {
+    for (; *words; words++)
+        if (strcmp(*words, wanted) == 0) return true;
+    return false;
+}
+
+static void print_version(void) {
+    printf("wgan_dist %s\n%s\n%s\n%s\n", WGAN_VERSION, comm_library(), gemm_library(),
+           H5_VERS_INFO);
+}
+
+static Status dispatch(Pool *pool, char **words, size_t count) {
+    const bool is_named = count > 0 && words[0][0] != '-', prints = comm_rank() == 0;
+    const Command *command;
+    if (has_word(words, "--version")) {
+        if (prints) print_version();
+        return OK;
+    }
+    const bool wants_help = has_word(words, "--help") || has_word(words, "-h");
+    if (is_named ? strcmp(words[0], "help") == 0 : wants_help) {
+        if (prints) help_print_overview(commands);
+        return OK;
+    }
+    TRY(find_command(&command, is_named ? words[0] : "train"));
+    if (wants_help) {
+        if (prints) help_print_command(command);
+        return OK;
+    }
+    Operands operands;
+    TRY(arguments_parse(pool, &operands, command, words + is_named, count - is_named));
+    return command->run(pool, operands);
+}
+
+int main(int argc, char **argv) {
+    size_t linked = 0;
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (commands[i]) commands[linked++] = commands[i];
+    commands[linked] = NULL;
+
+    Pool pool = {0};
+    Status status = comm_start();
+    if (comm_rank() == 0) log_set_sink(print_remark);
+    if (status == OK) status = dispatch(&pool, argv + 1, argc - 1);
+    if (status == OK && (fflush(stdout) != 0 || ferror(stdout)))
+        status = FAIL_ERRNO("cannot write to standard output");
+    pool_release(&pool);
+    if ((status == OK || status == STOPPED_EARLY) && comm_finish() == OK) return status;
+    comm_exit_failed(status == BAD_USAGE ? BAD_USAGE : FAILED, print_error);
+}

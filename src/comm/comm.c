@@ -1,0 +1,205 @@
+#include "comm/comm.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "comm/mpi_call.h"
+#include "comm/node.h"
+
+enum { LARGEST_MESSAGE = 1 << 27 }; // elements
+
+static bool running;
+static int world_rank, world_size = 1;
+static MPI_Comm failure_channel; // apart from the world, where other calls may be pending
+static double call_began, seconds_in_calls;
+
+void mpi_call_begins(void) {
+    call_began = clock_seconds();
+}
+
+Status mpi_call_ended(int code, const char *call) {
+    seconds_in_calls += clock_seconds() - call_began;
+    if (code == MPI_SUCCESS) return OK;
+    char reason[MPI_MAX_ERROR_STRING];
+    int length;
+    if (MPI_Error_string(code, reason, &length) != MPI_SUCCESS) length = 0;
+    return FAIL("%.*s failed on rank %d: %.*s", (int)strcspn(call, "("), call, world_rank, length,
+                reason);
+}
+
+bool mpi_is_running(void) {
+    return running;
+}
+
+// A lone process skips MPI_Init, which would cost it a third of a second and a helper daemon.
+static bool started_by_launcher(void) {
+    static const char *const signs[] = {"OMPI_COMM_WORLD_SIZE", "PMIX_RANK",  "PMI_RANK", "PMI_ID",
+                                        "PALS_RANKID",          "ALPS_APP_PE"};
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (getenv(signs[i])) return true;
+    return false;
+}
+
+Status comm_start(void) {
+    if (!started_by_launcher()) return OK;
+    int thread_level;
+    TRY(MPI_CALL(MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &thread_level)));
+    TRY(MPI_CALL(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN)));
+    TRY(MPI_CALL(MPI_Comm_rank(MPI_COMM_WORLD, &world_rank)));
+    TRY(MPI_CALL(MPI_Comm_size(MPI_COMM_WORLD, &world_size)));
+    TRY(MPI_CALL(MPI_Comm_dup(MPI_COMM_WORLD, &failure_channel)));
+    running = true;
+    return node_start();
+}
+
+Status comm_finish(void) {
+    if (!running) return OK;
+    TRY(comm_barrier()); // a rank that has failed must not find the others inside MPI_Finalize
+    running = false;
+    return MPI_CALL(MPI_Finalize());
+}
+
+int comm_rank(void) {
+    return world_rank;
+}
+
+int comm_size(void) {
+    return world_size;
+}
+
+Range comm_share(size_t total) {
+    return range_part(total, world_rank, world_size);
+}
+
+Status comm_barrier(void) {
+    return world_size > 1 ? MPI_CALL(MPI_Barrier(MPI_COMM_WORLD)) : OK;
+}
+
+Status mpi_allreduce(void *values, size_t count, MPI_Datatype type, MPI_Op operation,
+                     MPI_Comm ranks) {
+    if (world_size == 1) return OK;
+    int element_bytes;
+    TRY(MPI_CALL(MPI_Type_size(type, &element_bytes)));
+    for (size_t done = 0; done < count; done += LARGEST_MESSAGE)
+        TRY(MPI_CALL(MPI_Allreduce(MPI_IN_PLACE, (char *)values + done * element_bytes,
+                                   (int)min_size(count - done, LARGEST_MESSAGE), type, operation,
+                                   ranks)));
+    return OK;
+}
+
+Status comm_sum(double *values, size_t count) {
+    return mpi_allreduce(values, count, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+}
+
+Status comm_min(double *values, size_t count) {
+    return mpi_allreduce(values, count, MPI_DOUBLE, MPI_MIN, MPI_COMM_WORLD);
+}
+
+Status comm_max(double *values, size_t count) {
+    return mpi_allreduce(values, count, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+}
+
+Status comm_broadcast(void *data, size_t bytes, int root) {
+    for (size_t done = 0; world_size > 1 && done < bytes; done += LARGEST_MESSAGE)
+        TRY(MPI_CALL(MPI_Bcast((char *)data + done, (int)min_size(bytes - done, LARGEST_MESSAGE),
+                               MPI_BYTE, root, MPI_COMM_WORLD)));
+    return OK;
+}
+
+Status comm_broadcast_text(Pool *pool, const char **text) {
+    size_t bytes = world_rank == 0 && *text ? strlen(*text) + 1 : 0;
+    TRY(comm_broadcast(&bytes, sizeof bytes, 0));
+    if (world_rank != 0) *text = NULL;
+    if (world_rank != 0 && bytes) TRY(POOL_ALLOC(pool, text, bytes));
+    return comm_broadcast((char *)*text, bytes, 0);
+}
+
+Status comm_gather_shares(void *items, size_t total, size_t item_bytes) {
+    if (world_size == 1 || item_bytes == 0) return OK;
+    if (total > INT_MAX || item_bytes > INT_MAX)
+        return FAIL("%zu items of %zu bytes are too many to gather", total, item_bytes);
+    SCOPED_POOL(scratch);
+    int *counts, *firsts;
+    TRY(POOL_ALLOC(&scratch, &counts, world_size));
+    TRY(POOL_ALLOC(&scratch, &firsts, world_size));
+    for (int rank = 0; rank < world_size; rank++) {
+        const Range share = range_part(total, rank, world_size);
+        counts[rank] = (int)share.count;
+        firsts[rank] = (int)share.first;
+    }
+    MPI_Datatype item;
+    TRY(MPI_CALL(MPI_Type_contiguous((int)item_bytes, MPI_BYTE, &item)));
+    TRY(MPI_CALL(MPI_Type_commit(&item)));
+    TRY(MPI_CALL(
+        MPI_Allgatherv(MPI_IN_PLACE, 0, item, items, counts, firsts, item, MPI_COMM_WORLD)));
+    return MPI_CALL(MPI_Type_free(&item));
+}
+
+Status comm_agree(Status status) {
+    double lowest_failed = status == OK ? world_size : world_rank;
+    TRY(comm_min(&lowest_failed, 1));
+    if (lowest_failed == world_size) return OK;
+    struct {
+        Status status;
+        char message[STATUS_MESSAGE_BYTES];
+    } failure = {.status = status};
+    memcpy(failure.message, status_message(), sizeof failure.message);
+    TRY(comm_broadcast(&failure, sizeof failure, (int)lowest_failed));
+    status_record("%s", failure.message);
+    return failure.status;
+}
+
+// The job is ending in the three functions below, so an MPI error only shortens a wait.
+
+static bool all_ranks_arrive_within(double seconds) {
+    MPI_Request arrival;
+    int arrived = 0;
+    if (MPI_Ibarrier(failure_channel, &arrival) != MPI_SUCCESS) return false;
+    for (const double end = clock_seconds() + seconds; !arrived && clock_seconds() < end;) {
+        if (MPI_Test(&arrival, &arrived, MPI_STATUS_IGNORE) != MPI_SUCCESS) return false;
+        usleep(200);
+    }
+    return arrived;
+}
+
+static bool lower_rank_has_failed(void) {
+    for (int rank = world_rank + 1; rank < world_size; rank++) {
+        MPI_Request notice;
+        if (MPI_Isend(NULL, 0, MPI_BYTE, rank, 0, failure_channel, &notice) != MPI_SUCCESS ||
+            MPI_Request_free(&notice) != MPI_SUCCESS)
+            break;
+    }
+    int noticed = 0;
+    for (const double end = clock_seconds() + 0.5; !noticed && clock_seconds() < end; usleep(200))
+        if (MPI_Iprobe(MPI_ANY_SOURCE, 0, failure_channel, &noticed, MPI_STATUS_IGNORE)) break;
+    return noticed;
+}
+
+// Never finalises: after a failed HDF5 close, MPI_Finalize crashes.
+_Noreturn void comm_exit_failed(Status status, void (*report)(void)) {
+    if (!running || all_ranks_arrive_within(1)) {
+        if (world_rank == 0) report();
+        // The first rank to leave makes the launcher kill the rest, so wait for the report.
+        if (running) (void)all_ranks_arrive_within(5);
+        _exit(status);
+    }
+    if (lower_rank_has_failed()) sleep(10); // that rank reports, and ends this one meanwhile
+    report();
+    (void)MPI_Abort(MPI_COMM_WORLD, status);
+    _exit(status);
+}
+
+double comm_seconds(void) {
+    return seconds_in_calls;
+}
+
+const char *comm_library(void) {
+    static char version[MPI_MAX_LIBRARY_VERSION_STRING];
+    int length;
+    if (MPI_Get_library_version(version, &length) != MPI_SUCCESS) return "unknown MPI";
+    version[strcspn(version, ",\n")] = '\0';
+    return version;
+}

@@ -1,0 +1,43 @@
+// The ranks of the job. Until comm_start(), and in a process that no launcher started, there is
+// one rank and MPI is never called. Everything here that returns a Status is collective.
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/numbers.h"
+#include "base/pool.h"
+
+Status comm_start(void);
+Status comm_finish(void);
+
+int comm_rank(void);
+int comm_size(void);
+
+// This rank's part of 0..total.
+Range comm_share(size_t total);
+
+Status comm_barrier(void);
+Status comm_sum(double *values, size_t count);
+Status comm_min(double *values, size_t count);
+Status comm_max(double *values, size_t count);
+Status comm_broadcast(void *data, size_t bytes, int root);
+
+// Gives every rank rank 0's text, which may be NULL.
+Status comm_broadcast_text(Pool *pool, const char **text);
+
+// `items` has `total` items, of which each rank has filled its comm_share(). Fills in the rest.
+Status comm_gather_shares(void *items, size_t total, size_t item_bytes);
+
+// Gives every rank the status and message of the lowest rank that failed. Call it after work that
+// only some ranks do, or that may fail on only some.
+Status comm_agree(Status status);
+
+// Ends the job after a failure on this rank, whatever the others are doing. Exactly one of the
+// ranks that failed calls `report` first.
+_Noreturn void comm_exit_failed(Status status, void (*report)(void));
+
+// Seconds that this rank has spent in the calls of this folder.
+double comm_seconds(void);
+
+// The first line of the MPI library's name and version.
+const char *comm_library(void);

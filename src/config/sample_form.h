@@ -1,0 +1,36 @@
+// One sample as the networks see it. The data decides the form; the networks are built to fit.
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/numbers.h"
+
+enum { MAX_AXES = 3 };
+
+// Chooses the tuned defaults and the kind of picture.
+typedef enum {
+    DATA_POINTS, // a few plain numbers, such as the toy sets
+    DATA_TABLE,  // named columns
+    DATA_IMAGES, // pixels with a fixed range
+    DATA_FIELDS, // signals, maps and volumes of measured values
+} DataKind;
+
+// Encoded, a sample is `features` floats near unit scale: [extent[0]]..[extent[axes-1]][channels].
+typedef struct {
+    DataKind kind;
+    int axes; // 0 for a flat vector, which has `features` channels
+    size_t extent[MAX_AXES];
+    size_t channels, features;
+    bool bounded; // every feature lies in [-1, 1], so the generator ends in tanh
+
+    // Runs of features that are one-hot in real data. The generator draws them by Gumbel-softmax.
+    const Range *one_hots;
+    size_t one_hot_count;
+
+    // An encoded condition is `classes` one-hot floats, then `numbers` floats near unit scale.
+    size_t classes, numbers;
+} SampleForm;
+
+static inline size_t condition_width(const SampleForm *form) {
+    return form->classes + form->numbers;
+}

@@ -1,0 +1,34 @@
+// The one entry to the matrix library.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+// A row-major matrix, or its transpose.
+typedef struct {
+    const float *values;
+    size_t stride; // floats between stored rows
+    bool transposed;
+} Matrix;
+
+// out[rows x columns] = a[rows x inner] b[inner x columns], added to `out` if `accumulate`.
+typedef struct {
+    float *out;
+    size_t out_stride;
+    Matrix a, b;
+    size_t rows, columns, inner;
+    bool accumulate;
+} Product;
+
+// Runs on the calling thread alone; callers share the work out.
+void gemm(const Product *product);
+
+// The same product, for only some of the rows and columns of `out`.
+Product product_part(Product product, size_t first_row, size_t rows, size_t first_column,
+                     size_t columns);
+
+// The library and its kernel.
+const char *gemm_library(void);
+
+// Advice if that kernel is below what this CPU can do, or NULL.
+const char *gemm_advice(void);

@@ -1,0 +1,63 @@
+#include "kernel/threads.h"
+
+#include <sched.h>
+#include <stdlib.h>
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#endif
+
+#include "comm/comm.h"
+#include "comm/node.h"
+
+// The optimizer's state for a dead unit decays into denormals, which x86 handles very slowly.
+static void flush_denormals(void) {
+#ifdef __x86_64__
+    _mm_setcsr(_mm_getcsr() | 0x8040); // flush to zero, and read as zero
+#endif
+}
+
+// With OMP_PLACES or OMP_PROC_BIND, OpenMP has narrowed this thread's own mask to one place.
+static Status find_allowed_cores(cpu_set_t *allowed) {
+    if (sched_getaffinity(0, sizeof *allowed, allowed) != 0)
+        return FAIL_ERRNO("cannot read the CPU affinity");
+    for (int place = 0; place < omp_get_num_places(); place++) {
+        int cores[CPU_SETSIZE];
+        omp_get_place_proc_ids(place, cores);
+        for (int i = 0; i < omp_get_place_num_procs(place); i++)
+            CPU_SET(cores[i], allowed);
+    }
+    return OK;
+}
+
+// Every rank of the host spreads `load` evenly over its cores. Gives the mean on this rank's cores.
+static Status load_on_cores(double *mean, const cpu_set_t *allowed, double load) {
+    double loads[CPU_SETSIZE];
+    for (int core = 0; core < CPU_SETSIZE; core++)
+        loads[core] = CPU_ISSET(core, allowed) ? load / CPU_COUNT(allowed) : 0;
+    TRY(host_sum(loads, CPU_SETSIZE));
+    *mean = 0;
+    for (int core = 0; core < CPU_SETSIZE; core++)
+        if (CPU_ISSET(core, allowed)) *mean += loads[core] / CPU_COUNT(allowed);
+    return OK;
+}
+
+Status threads_start(ThreadPlan *plan, int requested) {
+    cpu_set_t allowed;
+    double load;
+    TRY(find_allowed_cores(&allowed));
+    TRY(load_on_cores(&load, &allowed, 1));
+    plan->allowed_cores = CPU_COUNT(&allowed);
+    plan->threads = requested                   ? requested
+                    : getenv("OMP_NUM_THREADS") ? omp_get_max_threads()
+                                                : (int)max_size(1, (size_t)(1 / load + 1e-6));
+    TRY(load_on_cores(&load, &allowed, plan->threads));
+    TRY(comm_max(&load, 1));
+    plan->oversubscribed = load > 1 + 1e-6;
+
+    omp_set_dynamic(0);
+    omp_set_max_active_levels(1);
+    omp_set_num_threads(plan->threads);
+#pragma omp parallel
+    flush_denormals();
+    return OK;
+}

@@ -1,0 +1,25 @@
+// The OpenMP threads of one rank.
+#pragma once
+
+#include <omp.h>
+#include <stdbool.h>
+
+#include "base/numbers.h"
+#include "base/status.h"
+
+// Less work than this, in values touched, is not worth waking the other threads for.
+enum { PARALLEL_FROM = 8192 };
+
+typedef struct {
+    int threads;         // of this rank
+    int allowed_cores;   // in this rank's affinity mask
+    bool oversubscribed; // on any host, threads outnumber the cores that they may use
+} ThreadPlan;
+
+// Collective. With `requested` 0, takes OMP_NUM_THREADS or this rank's share of its cores.
+Status threads_start(ThreadPlan *plan, int requested);
+
+// Inside a parallel region: this thread's part of 0..total, cut at multiples of `grain`.
+static inline Range thread_share(size_t total, size_t grain) {
+    return range_part_aligned(total, omp_get_thread_num(), omp_get_num_threads(), grain);
+}

@@ -1,0 +1,43 @@
+"""Runs the built program as a user would."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("WGAN_BUILD", ROOT / "build"))
+PROGRAM = BUILD / "wgan_dist"
+# Tests share their cores, so nothing may spin while it waits.
+ENVIRONMENT = os.environ | {
+    "OMP_WAIT_POLICY": "passive",
+    "OMPI_MCA_mpi_yield_when_idle": "1",
+    "OMPI_MCA_hwloc_base_binding_policy": "none",
+}
+
+
+def command(*words, ranks=None, program=PROGRAM):
+    """The command line: through mpirun if `ranks` is given, and alone otherwise."""
+    launcher = [ROOT / "scripts/launch", ranks] if ranks else []
+    return [str(word) for word in (*launcher, program, *words)]
+
+
+def run(*words, ranks=None, status=0, program=PROGRAM, cwd=None):
+    """Checks the exit status, and gives the finished process with its stdout and stderr."""
+    line = command(*words, ranks=ranks, program=program)
+    done = subprocess.run(
+        line, env=ENVIRONMENT, cwd=cwd, capture_output=True, text=True, timeout=600
+    )
+    assert done.returncode == status, f"{line}\n{done.stdout}\n{done.stderr}"
+    return done
+
+
+def run_json(*words, ranks=None):
+    return json.loads(run(*words, "--json", ranks=ranks).stdout)
+
+
+def error_of(*words, ranks=None, status=1):
+    """The one error message of a command that must fail."""
+    stderr = run(*words, ranks=ranks, status=status).stderr
+    assert stderr.count("wgan_dist: error: ") == 1, stderr
+    return stderr.split("wgan_dist: error: ")[1].split("\n-----")[0].strip()
