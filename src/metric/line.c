@@ -1,0 +1,56 @@
+#include "metric/line.h"
+
+#include <math.h>
+
+#include "base/numbers.h"
+#include "kernel/simd.h"
+
+// Bits that order as the floats do.
+static inline uint32_t sort_key(float value) {
+    const uint32_t bits = bits_of_float(value);
+    return bits >> 31 ? ~bits : bits | 0x80000000u;
+}
+
+// A radix sort, several times as fast as qsort. Four passes leave the result in `values`.
+void line_sort(float *values, float *scratch, size_t count) {
+    size_t starts[4][257] = {{0}};
+    for (size_t i = 0; i < count; i++)
+        for (int byte = 0; byte < 4; byte++)
+            starts[byte][1 + (sort_key(values[i]) >> 8 * byte & 255)]++;
+    for (int byte = 0; byte < 4; byte++) {
+        const float *from = byte % 2 ? scratch : values;
+        float *to = byte % 2 ? values : scratch;
+        for (int digit = 0; digit < 256; digit++)
+            starts[byte][digit + 1] += starts[byte][digit];
+        for (size_t i = 0; i < count; i++)
+            to[starts[byte][sort_key(from[i]) >> 8 * byte & 255]++] = from[i];
+    }
+}
+
+// Walks both quantile functions. Mass is counted in units of 1 / (a_count * b_count).
+double line_w1(const float *a, size_t a_count, const float *b, size_t b_count) {
+    double cost = 0;
+    size_t moved = 0;
+    for (size_t i = 0, j = 0; i < a_count;) {
+        const size_t a_end = (i + 1) * b_count, b_end = (j + 1) * a_count;
+        const size_t end = min_size(a_end, b_end);
+        cost += (double)(end - moved) * fabs((double)a[i] - b[j]);
+        moved = end;
+        i += a_end == end;
+        j += b_end == end;
+    }
+    return cost / (double)moved;
+}
+
+double line_ks(const float *a, size_t a_count, const float *b, size_t b_count) {
+    double gap = 0;
+    for (size_t i = 0, j = 0; i < a_count && j < b_count;) {
+        const float value = fminf(a[i], b[j]);
+        while (i < a_count && !(a[i] > value))
+            i++;
+        while (j < b_count && !(b[j] > value))
+            j++;
+        gap = fmax(gap, fabs((double)i / a_count - (double)j / b_count));
+    }
+    return gap;
+}
