@@ -4,16 +4,48 @@
 
 #define AT(member) offsetof(DataOptions, member)
 
+static const char *const condition_kinds[] = {"auto", "classes", "numbers", NULL};
+static const char *const transforms[] = {"auto", "linear", "log", "asinh", NULL};
+static const char *const headers[] = {"auto", "no", "yes", NULL};
+
 // Paths are not `fixed`: a continued run knows its data by content.
 static const Option options[] = {
     {"data", OPTION_TEXT, AT(data), "DATA",
      .help = "a built-in set, a file, file.h5:/dataset, a quoted pattern or a folder of images",
      .initial = "8gaussians"},
     {"condition", OPTION_TEXT, AT(condition), "DATA",
-     .help = "labels or parameters for each sample: a file, a dataset or a table's column"},
+     .help = "labels or parameters for each sample: a file, a dataset, a table's columns, or none"},
+    {"condition-kind", OPTION_CHOICE, AT(condition_kind), "KIND",
+     .help = "whether the condition is a class or a quantity", .initial = "auto",
+     .choices = condition_kinds, .fixed = true},
     {"holdout", OPTION_REAL, AT(holdout), "SHARE",
      .help = "share of the samples that is kept out of training, to measure the distance on",
      .initial = "0", .max = 0.5, .fixed = true},
+    {"layout", OPTION_TEXT, AT(layout), "AXES",
+     .help = "an array's axes, such as nchw or ndhw: n samples, c channels, d h w space or time",
+     .fixed = true},
+    {"window", OPTION_INTEGER, AT(window), "LENGTH",
+     .help = "cut a long signal into samples of this length (0: do not)", .initial = "0",
+     .fixed = true},
+    {"transform", OPTION_CHOICE, AT(transform), "CURVE",
+     .help = "the scale on which an array's values are learned", .initial = "auto",
+     .choices = transforms, .fixed = true},
+    {"image-size", OPTION_TEXT, AT(image_size), "SIZE",
+     .help = "scale and crop images to this size, such as 64 or 128x96 (width first)",
+     .fixed = true},
+    {"columns", OPTION_TEXT, AT(columns), "NAME=KIND,...",
+     .help = "read a table's columns as real, integer, category, date, dmy, mdy, identifier or "
+             "text, or drop them",
+     .fixed = true},
+    {"missing", OPTION_TEXT, AT(missing), "TEXT",
+     .help = "one more spelling of a missing value in a table, such as -999", .fixed = true},
+    {"header", OPTION_CHOICE, AT(header), "ANSWER",
+     .help = "whether a table's first row names its columns", .initial = "auto", .choices = headers,
+     .fixed = true},
+    {"memory", OPTION_BYTES, AT(memory), "BYTES",
+     .help = "the most that a node spends on samples; more are read from disk as needed (0: half "
+             "of the job's limit)",
+     .initial = "0"},
     {0},
 };
 

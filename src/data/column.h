@@ -1,0 +1,58 @@
+// One column of a table, and how its values map to features.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/pool.h"
+
+typedef enum {
+    COLUMN_REAL,
+    COLUMN_INTEGER,
+    COLUMN_DATE,       // seconds since 1970
+    COLUMN_CATEGORY,   // an index into `categories`
+    COLUMN_IDENTIFIER, // not learned: its values are NaN, and written samples are numbered
+    COLUMN_TEXT,       // not learned: its values are NaN, and it is left empty in written samples
+    COLUMN_KIND_COUNT,
+} ColumnKind;
+
+extern const char *const column_kind_names[]; // ends with NULL
+
+enum { FULL_PRECISION = 99 };
+
+typedef struct {
+    const char *name;
+    ColumnKind kind;
+    const char **categories; // sorted
+    size_t category_count;
+    int decimals, digits;     // the most after the point, and the most significant ones
+    double time_step;         // of dates: a day, a minute, a second or a millisecond
+    const char *missing_text; // how a missing value (NaN) is spelled; NULL if none is missing
+    double missing_share, low, high;
+    int condition; // its place among the condition's values, or -1 if the generator makes it
+
+    // The features are a one-hot choice between the levels and "some other number", then that
+    // number's normal score. A choice of one and a number that never occurs are left out.
+    double *levels; // categories and spikes in rising order, then NaN if any is missing
+    size_t level_count;
+    double *knot_values, *knot_scores; // the quantile function; a repeated value is a flat piece
+    size_t knot_count;
+} Column;
+
+static inline bool column_is_learned(const Column *column) {
+    return column->kind != COLUMN_IDENTIFIER && column->kind != COLUMN_TEXT;
+}
+
+// The width of the one-hot run, which may be 0, and of all the features.
+size_t column_choices(const Column *column);
+size_t column_features(const Column *column);
+
+// Chooses the levels and knots from every `stride`th value.
+Status column_fit(Pool *pool, Column *column, const double *values, size_t rows, size_t stride);
+
+// `noise` in (0, 1) spreads equal values over their share of the scores.
+void column_encode(float *features, const Column *column, double value, float noise);
+double column_decode(const Column *column, const float *features);
+
+// To the precision of the data.
+double column_round(const Column *column, double value);

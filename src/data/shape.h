@@ -1,0 +1,34 @@
+// The shape of one stored sample, and which of its axes is what.
+#pragma once
+
+#include "base/pool.h"
+#include "config/sample_form.h"
+
+enum { MAX_STORED_AXES = MAX_AXES + 2, MAX_SAMPLE_VALUES = 1 << 28 };
+
+typedef struct {
+    int axes;
+    size_t extent[MAX_STORED_AXES];
+} Shape;
+
+typedef enum { CHANNELS_NONE, CHANNELS_FIRST, CHANNELS_LAST } ChannelAxis;
+
+// SIZE_MAX if the product overflows.
+size_t shape_values(const Shape *shape);
+
+bool shape_equal(const Shape *a, const Shape *b);
+
+// Such as "28 x 28".
+typedef struct {
+    char text[24 * MAX_STORED_AXES];
+} ShapeText;
+ShapeText shape_text(const Shape *shape);
+
+// Whether --layout (which may be NULL) says that each file is one sample.
+bool layout_lacks_sample_axis(const char *layout);
+
+// Follows --layout or, where that is NULL, the shape if it leaves no doubt.
+Status layout_find_channels(ChannelAxis *channels, const Shape *shape, const char *layout);
+
+// Fills in the axes, extent, channels and features.
+Status layout_fill_form(SampleForm *form, const Shape *shape, ChannelAxis channels);

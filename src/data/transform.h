@@ -1,0 +1,43 @@
+// An invertible map from one channel of measured values to numbers near unit scale.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/pool.h"
+
+typedef enum { CURVE_LINEAR, CURVE_LOG, CURVE_ASINH, CURVE_COUNT } Curve;
+
+extern const char *const curve_names[]; // ends with NULL
+
+// encoded = (curve((x - origin) / unit) - centre) * gain
+typedef struct {
+    Curve curve;
+    double origin, unit, centre, gain;
+    double low, high; // decoded values stay within these
+    // With a gap, zero has a place of its own, this far along the curve from +-least.
+    double gap, least;
+} Transform;
+
+// Of every value of a channel.
+typedef struct {
+    double low, high;
+    double least; // the smallest magnitude that is not zero
+    double zeros, count;
+} Extremes;
+
+typedef struct {
+    int curve;        // a Curve, or -1 to choose from the data
+    bool bounded;     // to [-1, 1], and not to mean 0 and variance 1
+    bool keeps_zeros; // may open a gap
+} TransformGoal;
+
+// `values` is a subsample of the channel, and is overwritten.
+Status transform_fit(Transform *transform, double *values, size_t count, const Extremes *extremes,
+                     TransformGoal goal);
+
+// Both take every `stride`th of `count` values.
+void transform_encode(float *out, const Transform *transform, const double *values, size_t count,
+                      size_t stride);
+void transform_decode(double *out, const Transform *transform, const float *encoded, size_t count,
+                      size_t stride);

@@ -1,0 +1,42 @@
+// The number types that arrays are stored in.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef enum {
+    VALUE_BOOL,
+    VALUE_UINT8,
+    VALUE_INT8,
+    VALUE_UINT16,
+    VALUE_INT16,
+    VALUE_UINT32,
+    VALUE_INT32,
+    VALUE_UINT64,
+    VALUE_INT64,
+    VALUE_FLOAT16,
+    VALUE_FLOAT32,
+    VALUE_FLOAT64,
+    VALUE_TYPE_COUNT,
+} ValueType;
+
+typedef struct {
+    const char *name; // as in NumPy
+    char family;      // b, u, i or f, as in NumPy
+    size_t bytes;
+} ValueTypeInfo;
+
+extern const ValueTypeInfo value_types[VALUE_TYPE_COUNT];
+
+bool value_type_find(ValueType *type, char family, size_t bytes);
+
+static inline bool value_type_is_whole(ValueType type) {
+    return value_types[type].family != 'f';
+}
+
+void values_widen(double *out, const void *stored, ValueType type, size_t count);
+
+// The values must be within the type's range, and whole if it is.
+void values_narrow(void *stored, const double *values, ValueType type, size_t count);
+
+void values_swap_bytes(void *stored, ValueType type, size_t count);
