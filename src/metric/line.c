@@ -27,6 +27,14 @@ void line_sort(float *values, float *scratch, size_t count) {
     }
 }
 
+Status line_sorted(Pool *pool, float **sorted, Points points, size_t feature) {
+    TRY(POOL_ALLOC(pool, sorted, 2 * points.count));
+    for (size_t i = 0; i < points.count; i++)
+        (*sorted)[i] = point_at(points, i)[feature];
+    line_sort(*sorted, *sorted + points.count, points.count);
+    return OK;
+}
+
 // Walks both quantile functions. Mass is counted in units of 1 / (a_count * b_count).
 double line_w1(const float *a, size_t a_count, const float *b, size_t b_count) {
     double cost = 0;
@@ -40,17 +48,4 @@ double line_w1(const float *a, size_t a_count, const float *b, size_t b_count) {
         j += b_end == end;
     }
     return cost / (double)moved;
-}
-
-double line_ks(const float *a, size_t a_count, const float *b, size_t b_count) {
-    double gap = 0;
-    for (size_t i = 0, j = 0; i < a_count && j < b_count;) {
-        const float value = fminf(a[i], b[j]);
-        while (i < a_count && !(a[i] > value))
-            i++;
-        while (j < b_count && !(b[j] > value))
-            j++;
-        gap = fmax(gap, fabs((double)i / a_count - (double)j / b_count));
-    }
-    return gap;
 }

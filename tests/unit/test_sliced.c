@@ -17,8 +17,6 @@ Test(line, sorts_both_signs) {
 Test(line, distances_between_unequal_sets) {
     const float a[] = {0, 1, 3}, b[] = {1, 5};
     cr_assert_float_eq(line_w1(a, 3, b, 2), 1 / 3.0 + 4 / 6.0 + 2 / 3.0, 1e-12);
-    cr_assert_float_eq(line_ks(a, 3, b, 2), 0.5, 1e-12);
-    cr_assert_eq(line_ks(a, 3, a, 3), 0);
 }
 
 Test(sliced, a_shift_in_the_plane_counts_two_over_pi_on_any_threads) {
