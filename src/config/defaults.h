@@ -1,0 +1,14 @@
+// Settings that the user left open, tuned to the loss and the data.
+#pragma once
+
+#include "config/sample_form.h"
+#include "config/settings.h"
+
+// Chooses every open setting, then refuses combinations that cannot work.
+Status settings_resolve(Pool *pool, Settings *settings, const SampleForm *form, size_t samples);
+
+// Each gives config lines for one kind of data. The loss and both architectures are known by then.
+// What the lines leave open comes from the published settings of the loss and architecture.
+typedef Status Tuning(Pool *pool, const char **lines, const Settings *settings,
+                      const SampleForm *form, size_t samples);
+Tuning point_defaults, table_defaults, image_defaults, field_defaults;

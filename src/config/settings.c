@@ -1,0 +1,130 @@
+#include "config/settings.h"
+
+#include <stddef.h>
+
+const char *const architecture_names[] = {"mlp", "dcgan", NULL};
+const char *const activation_names[] = {"relu", "leaky-relu", "tanh", "sigmoid", NULL};
+const char *const loss_names[] = {"wgan", "wgan-gp", "wgan-sn", "gan", "gan-minimax", NULL};
+const char *const optimizer_names[] = {"rmsprop", "adam", NULL};
+static const char *const normed_names[] = {"none", "generator", "critic", "both", NULL};
+
+#define NETWORK(member) offsetof(NetworkOptions, member)
+#define TRAINING(member) offsetof(TrainingOptions, member)
+#define MACHINE(member) offsetof(MachineOptions, member)
+#define RUN(member) offsetof(RunOptions, member)
+
+static const Option network_options[] = {
+    {"arch", OPTION_CHOICE, NETWORK(arch), "NAME",
+     .help = "dense or convolutional networks; dcgan for images, signals and volumes",
+     .choices = architecture_names, .fixed = true},
+    {"critic-arch", OPTION_CHOICE, NETWORK(critic_arch), "NAME",
+     .help = "the critic's, where it differs from --arch", .choices = architecture_names,
+     .fixed = true},
+    {"width", OPTION_INTEGER, NETWORK(width), "N",
+     .help = "units in an mlp's hidden layers, or channels in a dcgan's outermost", .min = 1,
+     .max = 65536, .fixed = true},
+    {"critic-width", OPTION_INTEGER, NETWORK(critic_width), "N",
+     .help = "the critic's, where it differs from --width", .min = 1, .max = 65536, .fixed = true},
+    {"depth", OPTION_INTEGER, NETWORK(depth), "N", .help = "hidden layers of an mlp",
+     .initial = "3", .max = MAX_DEPTH, .fixed = true},
+    {"extra-layers", OPTION_INTEGER, NETWORK(extra_layers), "N",
+     .help = "3x3 layers added at a dcgan's largest hidden size", .initial = "0", .max = 8,
+     .fixed = true},
+    {"latent", OPTION_INTEGER, NETWORK(latent), "N", .help = "length of the generator's noise",
+     .min = 1, .max = 65536, .fixed = true},
+    {"activation", OPTION_CHOICE, NETWORK(activation), "NAME", .help = "of the hidden layers",
+     .choices = activation_names, .fixed = true},
+    {"critic-activation", OPTION_CHOICE, NETWORK(critic_activation), "NAME",
+     .help = "the critic's, where it differs from --activation", .choices = activation_names,
+     .fixed = true},
+    {"batch-norm", OPTION_CHOICE, NETWORK(batch_norm), "WHERE",
+     .help = "the networks that have batch norm", .choices = normed_names, .fixed = true},
+    {"temperature", OPTION_REAL, NETWORK(temperature), "X",
+     .help = "of the Gumbel-softmax that draws a table's categories", .initial = "0.2", .min = 0.01,
+     .max = 10, .fixed = true},
+    {0},
+};
+
+static const Option training_options[] = {
+    {"loss", OPTION_CHOICE, TRAINING(loss), "NAME",
+     .help = "weight clipping, gradient penalty, spectral norm, or a plain GAN", .initial = "wgan",
+     .choices = loss_names, .fixed = true},
+    {"steps", OPTION_INTEGER, TRAINING(steps), "N",
+     .help = "generator updates in all; raise it to continue a finished run", .max = 999999999},
+    {"batch", OPTION_INTEGER, TRAINING(batch), "N",
+     .help = "samples in a minibatch, over all ranks", .min = 1, .max = 1 << 24, .fixed = true},
+    {"critic-steps", OPTION_INTEGER, TRAINING(critic_steps), "N",
+     .help = "critic updates in a step", .min = 1, .max = 10000, .fixed = true},
+    {"critic-warmup", OPTION_INTEGER, TRAINING(critic_warmup), "N",
+     .help = "critic updates in each of the first 25 steps and every 500th; 0: as in other steps",
+     .max = 100000, .fixed = true},
+    {"optimizer", OPTION_CHOICE, TRAINING(optimizer), "NAME", .help = "for both networks",
+     .choices = optimizer_names, .fixed = true},
+    {"lr", OPTION_REAL, TRAINING(lr), "X", .help = "learning rate", .fixed = true},
+    {"lr-critic", OPTION_REAL, TRAINING(lr_critic), "X",
+     .help = "the critic's, where it differs from --lr", .fixed = true},
+    {"lr-final", OPTION_REAL, TRAINING(lr_final), "SHARE",
+     .help = "both rates fall linearly to this share of their start; 1: no decay", .max = 1,
+     .fixed = true},
+    {"decay-steps", OPTION_INTEGER, TRAINING(decay_steps), "N",
+     .help = "steps that the fall takes; by default --steps when the run starts", .fixed = true},
+    {"beta1", OPTION_REAL, TRAINING(beta1), "X", .help = "Adam's momentum", .max = 0.9999,
+     .fixed = true},
+    {"beta2", OPTION_REAL, TRAINING(beta2), "X",
+     .help = "decay of the mean squared gradient, in either optimizer", .max = 0.999999,
+     .fixed = true},
+    {"clip", OPTION_REAL, TRAINING(clip), "X", .help = "bound on the critic's parameters, for wgan",
+     .min = 1e-9, .fixed = true},
+    {"penalty", OPTION_REAL, TRAINING(penalty), "X",
+     .help = "weight of the gradient penalty, for wgan-gp", .fixed = true},
+    {"ema", OPTION_REAL, TRAINING(ema), "X",
+     .help = "decay of the average of the generator's weights that samples come from; 0: none",
+     .max = 0.999999, .fixed = true},
+    {"norm-group", OPTION_INTEGER, TRAINING(norm_group), "N",
+     .help = "samples that share batch-norm statistics; 0: the whole minibatch", .initial = "0",
+     .max = 1 << 24, .fixed = true},
+    {"seed", OPTION_INTEGER, TRAINING(seed), "N", .help = "of every random number in training",
+     .initial = "0", .fixed = true},
+    {"init-from", OPTION_TEXT, TRAINING(init_from), "RUN",
+     .help = "start a new run from the networks and weights of an old one"},
+    {0},
+};
+
+static const Option machine_options[] = {
+    {"threads", OPTION_INTEGER, MACHINE(threads), "N",
+     .help = "in each rank; 0: OMP_NUM_THREADS, or the rank's share of its cores", .initial = "0",
+     .max = 1024},
+    {"node-ranks", OPTION_INTEGER, MACHINE(node_ranks), "N",
+     .help = "ranks of a host that share one copy of the data and weights; 0: all of them",
+     .initial = "0", .max = 1 << 20},
+    {0},
+};
+
+static const Option run_options[] = {
+    {"out", OPTION_TEXT, RUN(out), "RUN",
+     .help = "the run folder, to start or continue; by default runs/<name of the data>",
+     .letter = 'o'},
+    {"log-every", OPTION_INTEGER, RUN(log_every), "N", .help = "steps between rows of metrics.csv",
+     .initial = "10", .min = 1},
+    {"measure-every", OPTION_INTEGER, RUN(measure_every), "N",
+     .help = "steps between sample pictures and true distances; 0: about 20 in a run",
+     .initial = "0"},
+    {"checkpoint-every", OPTION_INTEGER, RUN(checkpoint_every), "N",
+     .help = "steps between checkpoints; 0: by time alone", .initial = "1000"},
+    {"checkpoint-interval", OPTION_SECONDS, RUN(checkpoint_interval), "TIME",
+     .help = "longest time between checkpoints; 0: no limit", .initial = "10m"},
+    {"keep", OPTION_INTEGER, RUN(keep), "N", .help = "newest checkpoints to keep; 0: all",
+     .initial = "3"},
+    {"time-limit", OPTION_SECONDS, RUN(time_limit), "TIME",
+     .help = "stop with a checkpoint after this long, such as 90s, 30m or 01:30:00; 0: never",
+     .initial = "0"},
+    {"stall-timeout", OPTION_SECONDS, RUN(stall_timeout), "TIME",
+     .help = "end the job when a rank keeps the others waiting this long; 0: never",
+     .initial = "10m"},
+    {0},
+};
+
+const OptionGroup network_option_group = {"Networks", network_options, sizeof(NetworkOptions)};
+const OptionGroup training_option_group = {"Training", training_options, sizeof(TrainingOptions)};
+const OptionGroup machine_option_group = {"Machine", machine_options, sizeof(MachineOptions)};
+const OptionGroup run_option_group = {"Run", run_options, sizeof(RunOptions)};

@@ -1,0 +1,69 @@
+// Everything that describes a training run.
+#pragma once
+
+#include "config/data_options.h"
+
+typedef enum { ARCH_MLP, ARCH_DCGAN } Architecture;
+typedef enum { RELU, LEAKY_RELU, TANH, SIGMOID, NO_ACTIVATION } Activation;
+typedef enum { NORM_NONE, NORM_GENERATOR, NORM_CRITIC, NORM_BOTH } NormedNetworks; // a bit for each
+typedef enum { LOSS_WGAN, LOSS_WGAN_GP, LOSS_WGAN_SN, LOSS_GAN, LOSS_GAN_MINIMAX } LossKind;
+typedef enum { RMSPROP, ADAM } OptimizerKind;
+
+// Indexed by the enums above.
+extern const char *const architecture_names[], *const activation_names[],
+                                                   *const loss_names[], *const optimizer_names[];
+
+enum { MAX_DEPTH = 32 };
+
+typedef struct {
+    OptionMask chosen;
+    Architecture arch, critic_arch;
+    int64_t width, critic_width, depth, extra_layers, latent;
+    Activation activation, critic_activation;
+    NormedNetworks batch_norm;
+    double temperature;
+} NetworkOptions;
+
+typedef struct {
+    OptionMask chosen;
+    LossKind loss;
+    OptimizerKind optimizer;
+    double lr, lr_critic, lr_final, beta1, beta2, clip, penalty, ema;
+    int64_t steps, decay_steps, batch, norm_group, critic_steps, critic_warmup, seed;
+    const char *init_from;
+} TrainingOptions;
+
+typedef struct {
+    OptionMask chosen;
+    int64_t threads, node_ranks;
+} MachineOptions;
+
+typedef struct {
+    OptionMask chosen;
+    const char *out;
+    int64_t log_every, measure_every, checkpoint_every, keep;
+    double checkpoint_interval, time_limit, stall_timeout;
+} RunOptions;
+
+typedef struct {
+    DataOptions data;
+    NetworkOptions network;
+    TrainingOptions training;
+    MachineOptions machine;
+    RunOptions run;
+} Settings;
+
+extern const OptionGroup network_option_group, training_option_group, machine_option_group,
+    run_option_group;
+
+// Rows of an OptionSet list: the groups that define an experiment, and all of them.
+// clang-format off
+#define EXPERIMENT_SETS(settings)                                                                  \
+    {&data_option_group, &(settings)->data},                                                       \
+    {&network_option_group, &(settings)->network},                                                 \
+    {&training_option_group, &(settings)->training}
+#define SETTINGS_SETS(settings)                                                                    \
+    EXPERIMENT_SETS(settings),                                                                     \
+    {&machine_option_group, &(settings)->machine},                                                 \
+    {&run_option_group, &(settings)->run}
+// clang-format on

@@ -1,0 +1,105 @@
+#include "kernel/activation.h"
+
+#include "kernel/simd.h"
+#include "kernel/threads.h"
+
+static const float LEAK = 0.2f;
+
+// Written so that NaN passes through, and divergence shows in the loss.
+ALWAYS_INLINE float value(Activation activation, float x) {
+    switch (activation) {
+    case RELU:
+        return x < 0 ? 0 : x;
+    case LEAKY_RELU:
+        return LEAK * x > x ? LEAK * x : x;
+    case TANH:
+        return simd_tanh(x);
+    case SIGMOID:
+        return 1 / (2 + simd_expm1(x < -80.0f ? 80.0f : -x));
+    default:
+        return x;
+    }
+}
+
+// x * f', from f's output y.
+ALWAYS_INLINE float times_slope(Activation activation, float x, float y) {
+    switch (activation) {
+    case RELU:
+        return y > 0 ? x : 0;
+    case LEAKY_RELU:
+        return x * (y > 0 ? 1 : LEAK);
+    case TANH:
+        return x * (1 - y * y);
+    case SIGMOID:
+        return x * y * (1 - y);
+    default:
+        return x;
+    }
+}
+
+ALWAYS_INLINE void apply(float *out, const float *in, Epilogue e, Activation activation,
+                         Block block) {
+    const size_t first = block.channels.first, end = range_end(block.channels);
+    for (size_t row = block.rows.first; row < range_end(block.rows); row++) {
+        const size_t at = row * block.stride;
+        if (e.outputs) {
+#pragma omp simd
+            for (size_t c = first; c < end; c++)
+                out[at + c] = times_slope(activation, in[at + c], e.outputs[at + c]);
+        } else if (e.scale) {
+#pragma omp simd
+            for (size_t c = first; c < end; c++)
+                out[at + c] = value(activation, in[at + c] * e.scale[c] + e.shift[c]);
+        } else if (e.shift) {
+#pragma omp simd
+            for (size_t c = first; c < end; c++)
+                out[at + c] = value(activation, in[at + c] + e.shift[c]);
+        } else {
+#pragma omp simd
+            for (size_t c = first; c < end; c++)
+                out[at + c] = value(activation, in[at + c]);
+        }
+    }
+}
+
+// Each case gets its own copy of the loops, with no branch left inside them.
+VECTORISED static void apply_any(float *out, const float *in, const Epilogue *e, Block block) {
+    switch (e->activation) {
+    case RELU:
+        apply(out, in, *e, RELU, block);
+        break;
+    case LEAKY_RELU:
+        apply(out, in, *e, LEAKY_RELU, block);
+        break;
+    case TANH:
+        apply(out, in, *e, TANH, block);
+        break;
+    case SIGMOID:
+        apply(out, in, *e, SIGMOID, block);
+        break;
+    default:
+        apply(out, in, *e, NO_ACTIVATION, block);
+    }
+}
+
+void epilogue_apply(float *out, const float *in, const Epilogue *epilogue, Block block) {
+    if (epilogue->activation == NO_ACTIVATION && !epilogue->shift && out == in) return;
+    if (!epilogue->shift && block.channels.count == block.stride) // one long row is faster
+        block =
+            (Block){{0, 1}, {block.rows.first * block.stride, block.rows.count * block.stride}, 0};
+    apply_any(out, in, epilogue, block);
+}
+
+void epilogue_apply_threaded(float *out, const float *in, const Epilogue *epilogue, size_t rows,
+                             size_t channels) {
+#pragma omp parallel if (rows * channels >= PARALLEL_FROM)
+    epilogue_apply(out, in, epilogue, whole_rows(thread_share(rows, 1), channels));
+}
+
+void activation_curvature(float *out, const float *a, const float *b, const float *outputs,
+                          Activation activation, size_t count) {
+    const float offset = activation == SIGMOID; // tanh: -2y; sigmoid: 1 - 2y
+#pragma omp parallel for simd if (parallel : count >= PARALLEL_FROM)
+    for (size_t i = 0; i < count; i++)
+        out[i] = (offset - 2 * outputs[i]) * a[i] * b[i];
+}

@@ -1,0 +1,28 @@
+#include "kernel/conv.h"
+
+// Below these, Winograd's transforms cost more than the multiplications that they save.
+enum { WINOGRAD_FROM_CHANNELS = 16, WINOGRAD_FROM_POINTS = 256 };
+
+static bool is_halving(ConvAxis axis) {
+    return axis.kernel == 4 && axis.stride == 2 && axis.pad == 1;
+}
+
+static const ConvMethod *fastest_method(const ConvShape *shape, size_t samples) {
+    bool covers_whole_grid = true;
+    for (int axis = 0; axis < MAX_AXES; axis++)
+        covers_whole_grid &=
+            shape->axes[axis].kernel == shape->axes[axis].large && shape->axes[axis].pad == 0;
+    if (covers_whole_grid) return &conv_dense;
+
+    const bool suits_winograd =
+        shape->axes[0].large == 1 && is_halving(shape->axes[1]) && is_halving(shape->axes[2]) &&
+        min_size(shape->large_channels, shape->small_channels) >= WINOGRAD_FROM_CHANNELS &&
+        samples * small_points(shape) >= WINOGRAD_FROM_POINTS;
+    return suits_winograd ? &conv_winograd : &conv_im2col;
+}
+
+Conv conv_plan(ConvShape shape, size_t typical, size_t most) {
+    Conv conv = {.shape = shape, .method = fastest_method(&shape, typical)};
+    conv.method->plan(&conv, max_size(most, 1));
+    return conv;
+}

@@ -1,0 +1,57 @@
+// A convolution links a large grid [samples][z][y][x][large_channels] to a small one, through
+// weights [kz][ky][kx][large_channels][small_channels]. Going down is the convolution; going up is
+// its adjoint, which is both its data gradient and the transposed convolution. A dense layer is the
+// case of one point in each grid.
+#pragma once
+
+#include "config/sample_form.h"
+#include "kernel/activation.h"
+
+typedef struct {
+    size_t large, small, kernel, stride, pad;
+} ConvAxis;
+
+typedef struct {
+    ConvAxis axes[MAX_AXES]; // z, y, x; those not in use are UNIT_AXIS
+    size_t large_channels, small_channels;
+} ConvShape;
+
+#define UNIT_AXIS ((ConvAxis){.large = 1, .small = 1, .kernel = 1, .stride = 1})
+
+static inline size_t large_points(const ConvShape *shape) {
+    return shape->axes[0].large * shape->axes[1].large * shape->axes[2].large;
+}
+
+static inline size_t small_points(const ConvShape *shape) {
+    return shape->axes[0].small * shape->axes[1].small * shape->axes[2].small;
+}
+
+static inline size_t kernel_points(const ConvShape *shape) {
+    return shape->axes[0].kernel * shape->axes[1].kernel * shape->axes[2].kernel;
+}
+
+typedef struct Conv Conv;
+
+// Each overwrites its output, and shares its work among the threads.
+typedef void ConvMap(float *out, const float *in, const float *weights, size_t samples,
+                     const Epilogue *epilogue, const Conv *conv);
+typedef struct {
+    // Fills in the blocks and the workspace size, for calls of up to `samples`.
+    void (*plan)(Conv *conv, size_t samples);
+    ConvMap *down, *up;
+    void (*weight_gradient)(float *gradient, const float *large, const float *small, size_t samples,
+                            const Conv *conv);
+} ConvMethod;
+
+extern const ConvMethod conv_dense, conv_im2col, conv_winograd;
+
+struct Conv {
+    ConvShape shape;
+    const ConvMethod *method;
+    size_t block_samples, block_channels; // worked on at once
+    size_t workspace_floats;
+    float *workspace; // for the caller to provide; holds nothing between calls
+};
+
+// Picks the fastest method for calls of `typical` samples, and plans it for up to `most`.
+Conv conv_plan(ConvShape shape, size_t typical, size_t most);

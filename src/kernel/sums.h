@@ -1,0 +1,10 @@
+// Reductions. For a given number of threads their result is always the same bits.
+#pragma once
+
+#include <stddef.h>
+
+// For a and b of [rows x channels]: sums[c] = sum of a, sums[channels + c] = sum of a * b.
+void channel_sums(double *sums, const float *a, const float *b, size_t rows, size_t channels);
+
+// On the calling thread.
+double dot_product(const float *a, const float *b, size_t count);

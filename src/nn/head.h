@@ -1,0 +1,12 @@
+// Turns the generator's logits for each one-hot run into a category, by the Gumbel-softmax trick.
+#pragma once
+
+#include "nn/architecture.h"
+
+// In place on [rows.count x features], for samples `rows` of the stream. A draw is either soft, for
+// training, or exactly one-hot. `noise` is scratch of the same size.
+void head_forward(float *samples, float *noise, const Gan *gan, RandomStream stream, Range rows,
+                  bool exact);
+
+// From the gradient at the soft `samples` to that at the logits, in place.
+void head_backward(float *gradient, const float *samples, const Gan *gan, size_t rows);

@@ -1,0 +1,31 @@
+// Spectral normalisation: each weight matrix W [patch x channels] is used as W / (left' W right),
+// where power iteration keeps `left` and `right` near its leading singular vectors.
+#pragma once
+
+#include "nn/network.h"
+
+typedef struct {
+    const Network *network;
+    const float *parameters;
+    float *normalised; // the parameters that the network runs on
+    float *left[MAX_LAYERS], *right[MAX_LAYERS];
+    float singular_value[MAX_LAYERS];
+} Spectral;
+
+static inline size_t spectral_left_size(const Layer *layer) {
+    return layer->weight.count / layer->shape.small_channels;
+}
+
+Status spectral_create(Pool *pool, Spectral *spectral, const Network *network,
+                       const float *parameters);
+
+// Finds the vectors from a random start.
+void spectral_start(Spectral *spectral, RandomStream stream);
+
+void spectral_iterate(Spectral *spectral);
+
+// Brings `normalised` up to date with the parameters and vectors.
+void spectral_normalise(Spectral *spectral);
+
+// From the gradient at the normalised parameters to that at the parameters, in place.
+void spectral_backward(float *gradients, const Spectral *spectral);
