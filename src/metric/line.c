@@ -1,6 +1,7 @@
 #include "metric/line.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "base/numbers.h"
 #include "kernel/simd.h"
@@ -33,6 +34,19 @@ Status line_sorted(Pool *pool, float **sorted, Points points, size_t feature) {
         (*sorted)[i] = point_at(points, i)[feature];
     line_sort(*sorted, *sorted + points.count, points.count);
     return OK;
+}
+
+static int compare_doubles(const void *a, const void *b) {
+    const double x = *(const double *)a, y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
+size_t line_sort_present(double *sorted, const double *values, size_t count, size_t stride) {
+    size_t present = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!isnan(values[i * stride])) sorted[present++] = values[i * stride];
+    qsort(sorted, present, sizeof *sorted, compare_doubles);
+    return present;
 }
 
 // Walks both quantile functions. Mass is counted in units of 1 / (a_count * b_count).

@@ -1,7 +1,9 @@
 #include "metric/pairwise.h"
 
 #include <math.h>
+#include <omp.h>
 
+#include "base/numbers.h"
 #include "kernel/gemm.h"
 #include "kernel/simd.h"
 
@@ -96,4 +98,21 @@ void pairwise_distances(float *out, Points queries, const Targets *targets) {
                     .inner = features});
     for (size_t i = 0; i < queries.count; i++)
         row_from_products(out + i * count, point_at(queries, i), targets);
+}
+
+Status pairwise_visit(Points queries, Points targets, RowVisitor *visit, void *context) {
+    SCOPED_POOL(pool);
+    Targets prepared;
+    float *blocks;
+    TRY(targets_prepare(&pool, &prepared, targets));
+    TRY(POOL_ALLOC(&pool, &blocks, omp_get_max_threads() * targets.count * PAIRWISE_ROWS));
+#pragma omp parallel for schedule(dynamic)
+    for (size_t first = 0; first < queries.count; first += PAIRWISE_ROWS) {
+        float *block = blocks + omp_get_thread_num() * targets.count * PAIRWISE_ROWS;
+        const size_t count = min_size(PAIRWISE_ROWS, queries.count - first);
+        pairwise_distances(block, points_part(queries, first, count), &prepared);
+        for (size_t i = 0; i < count; i++)
+            visit(context, first + i, block + i * targets.count, targets.count);
+    }
+    return OK;
 }

@@ -20,3 +20,7 @@ void pairwise_distances(float *out, Points queries, const Targets *targets);
 
 // One distance, in double precision.
 double point_distance(const float *a, const float *b, size_t features);
+
+// Calls `visit` with the distances from each query to all targets, on all threads at once.
+typedef void RowVisitor(void *context, size_t query, const float *distances, size_t count);
+Status pairwise_visit(Points queries, Points targets, RowVisitor *visit, void *context);

@@ -1,0 +1,130 @@
+#include "metric/conditions.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "metric/distances.h"
+#include "metric/line.h"
+#include "metric/sliced.h"
+
+enum { PARTS = 4, FEWEST = 5, FEWEST_TO_FAIL = 30, DIRECTIONS = 64 };
+
+// The samples whose condition has value number `value` in (above, up_to].
+typedef struct {
+    size_t value;
+    double above, up_to;
+} Selection;
+
+typedef struct {
+    Pool *pool; // for the selected points
+    const SampleSet *reference, *compared;
+    uint64_t seed;
+    Points *sources, *sinks; // two for each group
+} Judge;
+
+static Status select_points(Pool *pool, Points *points, const SampleSet *set, Selection selection) {
+    const size_t width = condition_value_count(&set->space->codec->condition);
+    const size_t features = set->space->features;
+    float *values = NULL;
+    size_t count = 0, capacity = 0;
+    for (size_t i = 0; i < set->count; i++) {
+        const double value = set->conditions[i * width + selection.value];
+        if (!(value > selection.above && value <= selection.up_to)) continue;
+        TRY(POOL_GROW(pool, &values, &capacity, (count + 1) * features));
+        memcpy(values + count++ * features, set->coordinates + i * features,
+               features * sizeof *values);
+    }
+    *points = (Points){values, count, features};
+    return OK;
+}
+
+static Status measure_sliced(double *distance, const Judge *judge, Points a, Points b) {
+    TRY(sliced_w1(distance, a.values, a.count, b.values, b.count, a.features, DIRECTIONS,
+                  judge->seed));
+    *distance *= judge->reference->space->unit;
+    return OK;
+}
+
+static Status add_group(ConditionScores *scores, const Judge *judge, const char *name,
+                        Selection selection) {
+    ConditionGroup group = {.name = name};
+    Points real;
+    TRY(select_points(judge->pool, &real, judge->reference, selection));
+    group.count = real.count;
+    for (int side = 0; side < 2; side++) {
+        Points chosen;
+        TRY(select_points(judge->pool, &chosen, &judge->compared[side], selection));
+        if (min_size(real.count, chosen.count) < FEWEST) return OK;
+        const Points any = points_part(sample_set_points(&judge->compared[side]), 0, chosen.count);
+        TRY(measure_sliced(&group.sliced_w1[side], judge, real, chosen));
+        TRY(measure_sliced(&group.sliced_w1_unconditioned[side], judge, real, any));
+        judge->sources[2 * scores->count + side] = real;
+        judge->sinks[2 * scores->count + side] = chosen;
+    }
+    scores->groups[scores->count++] = group;
+    return OK;
+}
+
+static Status add_number_groups(Pool *pool, ConditionScores *scores, const Judge *judge,
+                                size_t value) {
+    const SampleSet *reference = judge->reference;
+    const Condition *condition = &reference->space->codec->condition;
+    double *sorted;
+    TRY(POOL_ALLOC(judge->pool, &sorted, reference->count));
+    const size_t count = line_sort_present(sorted, reference->conditions + value, reference->count,
+                                           condition_value_count(condition));
+    Selection selection = {value, -INFINITY, -INFINITY};
+    for (size_t part = 0, first = 0; part < PARTS && first < count; part++) {
+        const double top = sorted[divide_up((part + 1) * count, PARTS) - 1];
+        if (top < sorted[first]) continue; // ties went to the part before
+        const char *name;
+        TRY(pool_format(pool, &name, "%s %.4g to %.4g", condition->names[value], sorted[first],
+                        top));
+        selection = (Selection){value, selection.up_to, top};
+        TRY(add_group(scores, judge, name, selection));
+        while (first < count && sorted[first] <= top)
+            first++;
+    }
+    return OK;
+}
+
+// Only a condition that moves real data well beyond the noise can be failed. One group alone is
+// noisier than their sum, and so needs more.
+static void conclude(ConditionScores *scores) {
+    double gain[2] = {0, 0}, noise = 0;
+    for (ConditionGroup *group = scores->groups; group < scores->groups + scores->count; group++) {
+        const double *told = group->sliced_w1, *untold = group->sliced_w1_unconditioned;
+        const double weight = group->count;
+        for (int side = 0; side < 2; side++)
+            gain[side] += weight * (untold[side] - told[side]);
+        noise += weight * told[1];
+        group->is_missed = group->count >= FEWEST_TO_FAIL && untold[1] > 4 * told[1] &&
+                           untold[0] - told[0] < 0.25 * (untold[1] - told[1]);
+        scores->fails |= group->is_missed;
+    }
+    scores->use = gain[1] > 0.75 * noise ? gain[0] / gain[1] : NAN;
+    scores->fails |= scores->use < 0.5;
+}
+
+Status conditions_measure(Pool *pool, ConditionScores *scores, const SampleSet *reference,
+                          const SampleSet compared[2], uint64_t seed) {
+    SCOPED_POOL(scratch);
+    const Condition *condition = &reference->space->codec->condition;
+    const size_t most = condition->classes + PARTS * condition->numbers;
+    Judge judge = {.pool = &scratch, .reference = reference, .compared = compared, .seed = seed};
+    double *exact;
+    *scores = (ConditionScores){0};
+    TRY(POOL_ALLOC(pool, &scores->groups, most));
+    TRY(POOL_ALLOC(&scratch, &judge.sources, 2 * most));
+    TRY(POOL_ALLOC(&scratch, &judge.sinks, 2 * most));
+    TRY(POOL_ALLOC(&scratch, &exact, 2 * most));
+    for (size_t i = 0; i < condition->classes; i++)
+        TRY(add_group(scores, &judge, condition->class_names[i], (Selection){0, i - 0.5, i + 0.5}));
+    for (size_t i = condition->classes > 0; i < condition_value_count(condition); i++)
+        TRY(add_number_groups(pool, scores, &judge, i));
+    TRY(exact_w1_each(exact, judge.sources, judge.sinks, 2 * scores->count));
+    for (size_t i = 0; i < 2 * scores->count; i++)
+        scores->groups[i / 2].w1[i % 2] = exact[i] * reference->space->unit;
+    conclude(scores);
+    return OK;
+}

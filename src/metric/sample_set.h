@@ -1,0 +1,36 @@
+// Samples in memory, in random order, so that any part of a set is a random subsample.
+#pragma once
+
+#include "metric/points.h"
+#include "metric/space.h"
+
+typedef struct {
+    const Space *space;
+    size_t count;
+    float *coordinates; // [count x space->features]
+    double *values;     // [count x value_count] in the data's units; NULL for images and fields
+    double *conditions; // [count x condition_value_count]
+    size_t *indices;    // in the data set that they were read from
+} SampleSet;
+
+// How many samples one set may have, to keep it within a few hundred megabytes.
+size_t sample_set_limit(const Space *space);
+
+Status sample_set_create(Pool *pool, SampleSet *set, const Space *space, size_t count);
+
+// Stores sample `index` from its values. Several threads may do so at once.
+void sample_set_put(const SampleSet *set, size_t index, const double *values);
+
+// Collective. Completes a set of which each rank has put its comm_share().
+Status sample_set_gather(const SampleSet *set);
+
+// Collective. At most `most` of the samples in `range`, chosen by `seed`.
+Status sample_set_read(Pool *pool, SampleSet *set, const Space *space, Dataset *dataset,
+                       Range range, size_t most, uint64_t seed);
+
+// At most `count` samples from `first` on, not copied.
+SampleSet sample_set_part(const SampleSet *set, size_t first, size_t count);
+
+static inline Points sample_set_points(const SampleSet *set) {
+    return (Points){set->coordinates, set->count, set->space->features};
+}
