@@ -43,6 +43,12 @@ static inline const SampleForm *codec_form(const Codec *codec) {
 Status codec_save(Archive *archive, const Codec *codec); // under "data/"
 Status codec_load(Pool *pool, Codec **codec, Archive *archive);
 
+// Completes a codec whose form.kind, form.bounded, storage, columns and condition are set.
+Status codec_finish(Pool *pool, Codec *codec);
+
+// Collective. Gives every rank rank 0's codec.
+Status codec_broadcast(Pool *pool, const Codec **codec);
+
 // Values [count x value_count] from encoded samples [count x features]. A table takes the columns
 // that it is conditioned on from the encoded `conditions`; all other data may pass NULL.
 void codec_decode(double *values, const Codec *codec, const float *samples, const float *conditions,
@@ -52,7 +58,8 @@ void codec_decode(double *values, const Codec *codec, const float *samples, cons
 void codec_encode(float *samples, const Codec *codec, const double *values, size_t count);
 
 // Encodes one sample as it is stored. `noise_key` chooses the noise that a table's ties get.
-void codec_encode_stored(float *sample, const Codec *codec, const void *stored, uint64_t noise_key);
+void codec_encode_stored(float *sample, const Codec *codec, const void *stored, ValueType type,
+                         uint64_t noise_key);
 
 // Between one sample's values and its stored axis order, in numbers of `type`.
 void codec_values_from_stored(double *values, const Codec *codec, const void *stored,

@@ -18,16 +18,17 @@ typedef enum {
 
 extern const char *const column_kind_names[]; // ends with NULL
 
-enum { FULL_PRECISION = 99 };
+enum { MAX_CATEGORIES = 1000, FULL_PRECISION = 400 };
 
 typedef struct {
     const char *name;
     ColumnKind kind;
     const char **categories; // sorted
     size_t category_count;
-    int decimals, digits;     // the most after the point, and the most significant ones
-    double time_step;         // of dates: a day, a minute, a second or a millisecond
-    const char *missing_text; // how a missing value (NaN) is spelled; NULL if none is missing
+    int decimals, digits;        // the most after the point, and the most significant ones
+    double step;                 // that all integers or dates are multiples of
+    const char *prefix, *suffix; // of every number, such as $ or %, or NULL
+    const char *missing_text;    // how a missing value (NaN) is spelled; NULL if none is missing
     double missing_share, low, high;
     int condition; // its place among the condition's values, or -1 if the generator makes it
 
@@ -50,9 +51,20 @@ size_t column_features(const Column *column);
 // Chooses the levels and knots from every `stride`th value.
 Status column_fit(Pool *pool, Column *column, const double *values, size_t rows, size_t stride);
 
+// Gives every distinct value a level, and fails if there are more than MAX_CATEGORIES.
+Status column_fit_as_classes(Pool *pool, Column *column, const double *values, size_t rows,
+                             size_t stride);
+
+// level_count if the value is not a level.
+size_t column_find_level(const Column *column, double value);
+
 // `noise` in (0, 1) spreads equal values over their share of the scores.
 void column_encode(float *features, const Column *column, double value, float noise);
 double column_decode(const Column *column, const float *features);
 
 // To the precision of the data.
 double column_round(const Column *column, double value);
+
+// A value as it is written in a table. The result may point into `buffer`.
+enum { CELL_BYTES = 64 };
+const char *column_format(char buffer[CELL_BYTES], const Column *column, double value);

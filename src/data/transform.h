@@ -1,6 +1,7 @@
 // An invertible map from one channel of measured values to numbers near unit scale.
 #pragma once
 
+#include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -23,8 +24,12 @@ typedef struct {
 typedef struct {
     double low, high;
     double least; // the smallest magnitude that is not zero
-    double zeros, count;
 } Extremes;
+
+#define NO_EXTREMES ((Extremes){INFINITY, -INFINITY, INFINITY})
+
+// Takes in every `stride`th of `count` values. False if one of them is not finite.
+bool extremes_include(Extremes *extremes, const double *values, size_t count, size_t stride);
 
 typedef struct {
     int curve;        // a Curve, or -1 to choose from the data
@@ -32,11 +37,14 @@ typedef struct {
     bool keeps_zeros; // may open a gap
 } TransformGoal;
 
-// `values` is a subsample of the channel, and is overwritten.
+// Maps low..high to -1..1.
+Transform transform_of_range(double low, double high);
+
+// `values` is a subsample of the channel, and gets sorted.
 Status transform_fit(Transform *transform, double *values, size_t count, const Extremes *extremes,
                      TransformGoal goal);
 
-// Both take every `stride`th of `count` values.
+// Both take every `stride`th of `count` values, and leave the others alone.
 void transform_encode(float *out, const Transform *transform, const double *values, size_t count,
                       size_t stride);
 void transform_decode(double *out, const Transform *transform, const float *encoded, size_t count,

@@ -40,3 +40,14 @@ void values_widen(double *out, const void *stored, ValueType type, size_t count)
 void values_narrow(void *stored, const double *values, ValueType type, size_t count);
 
 void values_swap_bytes(void *stored, ValueType type, size_t count);
+
+// Into rising order. None may be NaN.
+void values_sort(double *values, size_t count);
+
+// The index of the first of the rising values that is not below `value`, or `count`.
+static inline size_t values_search(const double *rising, size_t count, double value) {
+    size_t first = 0;
+    for (; count > 1; count -= count / 2)
+        first += rising[first + count / 2 - 1] < value ? count / 2 : 0;
+    return first + (count && rising[first] < value);
+}

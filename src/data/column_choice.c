@@ -1,0 +1,58 @@
+#include "data/column_choice.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "data/text.h"
+
+const Column *column_known(const Request *request, const char *name) {
+    const Codec *known = request->known;
+    for (size_t i = 0; known && known->columns && i < known->value_count; i++)
+        if (strcmp(known->columns[i].name, name) == 0) return &known->columns[i];
+    return NULL;
+}
+
+static Status parse_choice(int *choice, const char *word) {
+    static const char *const others[] = {"dmy", "mdy", "drop"};
+    for (*choice = 0; *choice < CHOICE_INFER; ++*choice) {
+        const bool is_kind = *choice < COLUMN_KIND_COUNT;
+        if (!strcasecmp(word,
+                        is_kind ? column_kind_names[*choice] : others[*choice - COLUMN_KIND_COUNT]))
+            return OK;
+    }
+    return FAIL_USAGE("--columns has no kind '%s'; choose from real, integer, category, date, dmy, "
+                      "mdy, identifier, text and drop",
+                      word);
+}
+
+static Status apply_option(int *choices, const Table *table, const Request *request) {
+    SCOPED_POOL(scratch);
+    char **items;
+    size_t count, index;
+    TRY(text_split(&scratch, &items, &count, request->options->columns));
+    for (size_t i = 0; i < count; i++) {
+        char *equals = strrchr(items[i], '=');
+        int choice;
+        if (!equals) return FAIL_USAGE("--columns takes NAME=KIND, not '%s'", items[i]);
+        *equals = '\0';
+        TRY(parse_choice(&choice, equals + 1));
+        const Status found = table_find_column(&index, table, items[i]);
+        if (!request->known) TRY(status_in(found, "--columns"));
+        const bool is_order = choice == CHOICE_DAY_FIRST || choice == CHOICE_MONTH_FIRST;
+        if (found == OK && (!request->known || is_order)) choices[index] = choice;
+    }
+    return OK;
+}
+
+Status column_choices_find(Pool *pool, int **choices, const Table *table, const Request *request) {
+    TRY(POOL_ALLOC(pool, choices, table->column_count));
+    for (size_t i = 0; i < table->column_count; i++) {
+        const Column *known = column_known(request, table->columns[i].name);
+        // Other data may have fractions where the model's had none.
+        const int known_kind = !known                          ? CHOICE_DROP
+                               : known->kind == COLUMN_INTEGER ? COLUMN_REAL
+                                                               : (int)known->kind;
+        (*choices)[i] = request->known ? known_kind : CHOICE_INFER;
+    }
+    return request->options->columns ? apply_option(*choices, table, request) : OK;
+}

@@ -1,0 +1,18 @@
+// What --columns, or a known codec, says about how a column is read.
+#pragma once
+
+#include "data/format.h"
+
+// Continues ColumnKind.
+typedef enum {
+    CHOICE_DAY_FIRST = COLUMN_KIND_COUNT,
+    CHOICE_MONTH_FIRST,
+    CHOICE_DROP,
+    CHOICE_INFER,
+} ColumnChoice;
+
+// Gives a ColumnKind or a ColumnChoice for each of the table's named columns.
+Status column_choices_find(Pool *pool, int **choices, const Table *table, const Request *request);
+
+// The known codec's column of that name, or NULL.
+const Column *column_known(const Request *request, const char *name);

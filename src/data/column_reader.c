@@ -1,0 +1,174 @@
+#include "data/column_reader.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "data/cell.h"
+
+enum {
+    AS_NUMBER,
+    AS_NUMBER_WITH_OTHER_POINT,
+    AS_YEAR_FIRST, // these three are in the order of DateOrder
+    AS_DAY_FIRST,
+    AS_MONTH_FIRST,
+    AS_CATEGORY,
+    AS_NOTHING,
+};
+
+enum { MANY_NUMBERS = 12 }; // with more distinct ones, text among them is taken for a mistake
+
+void column_reader_start(ColumnReader *reader, Pool *pool, Column *column, int choice,
+                         const Request *request, char point) {
+    static const int readings[][2] = {
+        [COLUMN_REAL] = {AS_NUMBER, AS_NUMBER_WITH_OTHER_POINT},
+        [COLUMN_INTEGER] = {AS_NUMBER, AS_NUMBER_WITH_OTHER_POINT},
+        [COLUMN_DATE] = {AS_YEAR_FIRST, AS_MONTH_FIRST},
+        [COLUMN_CATEGORY] = {AS_CATEGORY, AS_CATEGORY},
+        [COLUMN_IDENTIFIER] = {AS_NOTHING, AS_NOTHING},
+        [COLUMN_TEXT] = {AS_NOTHING, AS_NOTHING},
+        [CHOICE_DAY_FIRST] = {AS_DAY_FIRST, AS_DAY_FIRST},
+        [CHOICE_MONTH_FIRST] = {AS_MONTH_FIRST, AS_MONTH_FIRST},
+        [CHOICE_DROP] = {AS_NOTHING, AS_NOTHING},
+        [CHOICE_INFER] = {AS_NUMBER, AS_CATEGORY},
+    };
+    const Column *known = column_known(request, column->name);
+    const char *own = request->options->missing;
+    CellNumber number;
+    *reader = (ColumnReader){pool,
+                             column,
+                             choice,
+                             own,
+                             known ? known->missing_text : NULL,
+                             own && cell_to_number(&number, own, '.') ? number.value : NAN,
+                             point,
+                             .reading = readings[choice][0],
+                             .last_reading = readings[choice][1]};
+}
+
+void column_reader_rewind(ColumnReader *reader) {
+    *reader->column = (Column){reader->column->name, .decimals = -FULL_PRECISION, .condition = -1};
+    reader->must_repeat = reader->has_values = reader->order_is_proven = false;
+}
+
+static bool read_number(ColumnReader *reader, double *value, const char *text) {
+    const bool uses_comma = (reader->point == ',') == (reader->reading == AS_NUMBER);
+    Column *column = reader->column;
+    CellNumber number;
+    if (!cell_to_number(&number, text, uses_comma ? ',' : '.')) {
+        if (reader->choice == CHOICE_INFER || !cell_is_code(text)) return false;
+        number = (CellNumber){strtod(text, NULL), .digits = (int)strlen(text)};
+    }
+    if (number.prefix || number.suffix) {
+        if (column->prefix && number.prefix && number.prefix != column->prefix) return false;
+        column->prefix = number.prefix;
+        column->suffix = number.suffix;
+    }
+    *value = number.value;
+    if (number.value == 0 || number.value == reader->own_missing_value) return true;
+    if (number.decimals > column->decimals) column->decimals = number.decimals;
+    if (number.digits > column->digits) column->digits = number.digits;
+    return true;
+}
+
+static bool read_date(ColumnReader *reader, double *value, const char *text) {
+    double other;
+    if (!cell_to_date(value, text, reader->reading - AS_YEAR_FIRST)) return false;
+    // Dates with dots have the day first everywhere that they are written.
+    if (reader->reading == AS_DAY_FIRST && !reader->order_is_proven)
+        reader->order_is_proven =
+            !cell_to_date(&other, text, MONTH_FIRST) || text[strspn(text, "0123456789")] == '.';
+    return true;
+}
+
+static Status add_category(ColumnReader *reader, double *value, const char *text, size_t length) {
+    const bool is_guarded = text[0] == '\'' && cell_is_formula(text + 1);
+    if (!reader->dictionary) TRY(dictionary_create(reader->pool, &reader->dictionary));
+    return dictionary_add(reader->dictionary, value, text + is_guarded, length - is_guarded);
+}
+
+static Status add_missing(ColumnReader *reader, double *value, const char *text) {
+    *value = NAN;
+    if (reader->column->missing_text) return OK;
+    return pool_format(reader->pool, &reader->column->missing_text, "%s", text);
+}
+
+Status column_reader_add(ColumnReader *reader, double *value, const char *text, size_t length,
+                         size_t line) {
+    while (reader->reading < AS_CATEGORY) {
+        const bool is_read = reader->reading < AS_YEAR_FIRST ? read_number(reader, value, text)
+                                                             : read_date(reader, value, text);
+        if (is_read && *value != reader->own_missing_value) {
+            reader->has_values = true;
+            return OK;
+        }
+        const bool is_own = reader->own_missing && strcmp(text, reader->own_missing) == 0;
+        if (is_read || is_own || cell_is_missing(text)) return add_missing(reader, value, text);
+        if (reader->reading == reader->last_reading)
+            return FAIL("line %zu: '%.40s' in column '%s' is not a %s", line, text,
+                        reader->column->name, reader->reading < AS_YEAR_FIRST ? "number" : "date");
+        if (line > reader->stray_line) {
+            snprintf(reader->stray, sizeof reader->stray, "%s", text);
+            reader->stray_line = line;
+        }
+        reader->has_codes |= cell_is_code(text);
+        reader->must_repeat |= reader->has_values || reader->column->missing_text;
+        reader->reading++;
+    }
+    *value = NAN;
+    return reader->reading == AS_CATEGORY ? add_category(reader, value, text, length) : OK;
+}
+
+static const char *find_text(const Dictionary *dictionary, const char *text) {
+    for (size_t i = 0; text && i < dictionary_count(dictionary); i++)
+        if (strcasecmp(dictionary_text(dictionary, i), text) == 0)
+            return dictionary_text(dictionary, i);
+    return NULL;
+}
+
+// Only one spelling is taken as missing: beside empty cells, NA is more likely Namibia.
+static const char *find_missing_text(const ColumnReader *reader) {
+    const char *found = find_text(reader->dictionary, reader->known_missing);
+    if (!found) found = find_text(reader->dictionary, reader->own_missing);
+    for (size_t i = 0; !found && i < MISSING_SPELLINGS_OF_TEXT; i++)
+        found = find_text(reader->dictionary, missing_spellings[i]);
+    return found;
+}
+
+static Status finish_text(ColumnReader *reader, double *values, size_t rows, size_t stride) {
+    Column *column = reader->column;
+    const size_t distinct = dictionary_count(reader->dictionary);
+    size_t numbers = 0, phrases = 0, present = 0;
+    column->missing_text = find_missing_text(reader);
+    for (size_t i = 0; i < distinct; i++) {
+        numbers += cell_is_number_or_date(dictionary_text(reader->dictionary, i));
+        phrases += strchr(dictionary_text(reader->dictionary, i), ' ') != NULL;
+    }
+    const bool is_inferred = reader->choice == CHOICE_INFER;
+    if (is_inferred && !reader->has_codes && numbers > MANY_NUMBERS && 5 * numbers >= 4 * distinct)
+        return FAIL("line %zu: '%s' is not like the numbers or dates in the rest of column '%s'; "
+                    "correct it, declare it with --missing, or use --columns '%s=category'",
+                    reader->stray_line, reader->stray, column->name, column->name);
+
+    const size_t named = distinct - (column->missing_text != NULL);
+    if (!is_inferred || named <= MAX_CATEGORIES) {
+        TRY(dictionary_finish(reader->pool, column, reader->dictionary, values, rows, stride));
+        for (size_t row = 0; row < rows; row++)
+            present += !isnan(values[row * stride]);
+    }
+    if (is_inferred && table_looks_like_identifiers(column->name, named, present, true))
+        column->kind = 2 * phrases > distinct ? COLUMN_TEXT : COLUMN_IDENTIFIER;
+    return OK;
+}
+
+Status column_reader_finish(ColumnReader *reader, double *values, size_t rows, size_t stride) {
+    Column *column = reader->column;
+    if (reader->reading == AS_CATEGORY) return finish_text(reader, values, rows, stride);
+    if (reader->reading == AS_DAY_FIRST && !reader->order_is_proven &&
+        reader->choice != CHOICE_DAY_FIRST)
+        return FAIL_USAGE("the dates in column '%s' could have the day or the month first; say "
+                          "which with --columns '%s=dmy' or mdy",
+                          column->name, column->name);
+    column->kind = reader->reading < AS_YEAR_FIRST ? COLUMN_REAL : COLUMN_DATE;
+    return OK;
+}

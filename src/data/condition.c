@@ -1,0 +1,46 @@
+#include "data/condition.h"
+
+#include <string.h>
+
+#include "data/value_type.h"
+#include "kernel/random.h"
+
+void condition_encode(float *encoded, const Condition *condition, const double *values,
+                      size_t count) {
+    for (size_t sample = 0; sample < count; sample++) {
+        for (size_t i = 0; i < condition->classes; i++)
+            *encoded++ = (double)i == *values;
+        values += condition->classes > 0;
+        for (size_t i = 0; i < condition->numbers; i++)
+            transform_encode(encoded++, &condition->transforms[i], values++, 1, 1);
+    }
+}
+
+void condition_decode(double *values, const Condition *condition, const float *encoded,
+                      size_t count) {
+    for (size_t sample = 0; sample < count; sample++) {
+        size_t chosen = 0;
+        while (chosen < condition->classes && encoded[chosen] == 0)
+            chosen++;
+        if (condition->classes) *values++ = (double)chosen;
+        encoded += condition->classes;
+        for (size_t i = 0; i < condition->numbers; i++)
+            transform_decode(values++, &condition->transforms[i], encoded++, 1, 1);
+    }
+}
+
+const double *condition_draw(const Condition *condition, uint64_t seed, uint64_t index) {
+    const RandomStream stream = {seed, RANDOM_CONDITIONS, 0};
+    const size_t last = condition->example_count - 1;
+    const double share = (double)(random_bits(stream, index) >> 11) * 0x1p-53;
+    const size_t example =
+        values_search(condition->running_weights, last, share * condition->running_weights[last]);
+    return condition->examples + example * condition_value_count(condition);
+}
+
+size_t condition_find_class(const Condition *condition, const char *name) {
+    size_t index = 0;
+    while (index < condition->classes && strcmp(condition->class_names[index], name) != 0)
+        index++;
+    return index;
+}

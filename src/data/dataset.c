@@ -1,0 +1,242 @@
+#include <string.h>
+#include <xxhash.h>
+
+#include "base/log.h"
+#include "comm/comm.h"
+#include "comm/node.h"
+#include "data/dataset_private.h"
+#include "kernel/random.h"
+
+enum { READ_BYTES = 1 << 20 };
+
+Status dataset_open(Pool *pool, Dataset **opened, const DataOptions *options, const Codec *known) {
+    DataOptions *kept; // a source reads them whenever it opens a file
+    TRY(POOL_ALLOC(pool, &kept, 1));
+    TRY(POOL_ALLOC(pool, opened, 1));
+    *kept = *options;
+    Dataset *dataset = *opened;
+    Request request = {.options = kept, .known = known};
+    bool is_table;
+    if (!options->data) return FAIL_USAGE("--data needs a value");
+    TRY(pool_format(pool, &dataset->name, "%s", options->data));
+    TRY(location_find(pool, &request.location, dataset->name));
+    TRY(location_holds_table(&is_table, &request.location));
+    if (known && is_table != (known->columns != NULL))
+        return FAIL("%s is %s, unlike the model or data that it goes with", dataset->name,
+                    is_table ? "a table" : "not a table");
+    TRY(is_table ? dataset_open_table(pool, dataset, &request)
+                 : dataset_open_array(pool, dataset, &request));
+
+    const size_t values = dataset->stored_count * condition_value_count(&dataset->codec->condition);
+    if (values)
+        dataset->fingerprint = XXH3_64bits_withSeed(dataset->conditions, values * sizeof(double),
+                                                    dataset->fingerprint);
+    dataset->held_out_count = (size_t)(options->holdout * (double)dataset->usable_count);
+    if (options->holdout > 0 && dataset->held_out_count == 0)
+        return FAIL_USAGE("--holdout %g of %zu samples is none", options->holdout,
+                          dataset->usable_count);
+    return OK;
+}
+
+Status dataset_random(Pool *pool, Dataset **made, const SampleForm *form, size_t count) {
+    Codec *codec;
+    TRY(POOL_ALLOC(pool, &codec, 1));
+    *codec = (Codec){.form = {.kind = form->kind, .bounded = form->bounded},
+                     .type = form->kind == DATA_IMAGES ? VALUE_UINT8 : VALUE_FLOAT32,
+                     .shape.axes = form->axes + 1,
+                     .channel_axis = CHANNELS_LAST,
+                     .transform_count = 1};
+    memcpy(codec->shape.extent, form->extent, sizeof form->extent);
+    codec->shape.extent[form->axes] = form->channels;
+    TRY(POOL_ALLOC(pool, &codec->transforms, 1));
+    *codec->transforms = transform_of_range(0, UINT8_MAX);
+    TRY(codec_finish(pool, codec));
+
+    TRY(POOL_ALLOC(pool, made, 1));
+    Dataset *dataset = *made;
+    const size_t bytes = value_types[codec->type].bytes;
+    *dataset = (Dataset){.name = "random samples",
+                         .codec = codec,
+                         .stored_count = count,
+                         .usable_count = count,
+                         .sample_bytes = codec->value_count * bytes,
+                         .type = codec->type};
+    TRY(NODE_ALLOC(pool, &dataset->memory, count * dataset->sample_bytes));
+    const Range share = node_share(count * codec->value_count);
+    for (size_t i = share.first; i < range_end(share); i++) {
+        const double value = (uint8_t)random_bits((RandomStream){0, RANDOM_TOY_DATA, 0}, i);
+        values_narrow(dataset->memory + i * bytes, &value, codec->type, 1);
+    }
+    return node_barrier();
+}
+
+Status dataset_share(Pool *pool, double **shared, const double *values, size_t count) {
+    enum { PIECE = READ_BYTES / sizeof(double) };
+    SCOPED_POOL(scratch);
+    double *piece;
+    TRY(POOL_ALLOC(&scratch, &piece, PIECE));
+    TRY(NODE_ALLOC(pool, shared, count));
+    for (size_t first = 0; first < count; first += PIECE) {
+        const size_t bytes = min_size(PIECE, count - first) * sizeof *piece;
+        if (comm_rank() == 0) memcpy(piece, values + first, bytes);
+        if (node_count() > 1) TRY(comm_broadcast(piece, bytes, 0));
+        if (node_rank() == 0) memcpy(*shared + first, piece, bytes);
+    }
+    return node_barrier();
+}
+
+const Codec *dataset_codec(const Dataset *dataset) {
+    return dataset->codec;
+}
+
+size_t dataset_count(const Dataset *dataset) {
+    return dataset->usable_count - dataset->held_out_count;
+}
+
+size_t dataset_held_out_count(const Dataset *dataset) {
+    return dataset->held_out_count;
+}
+
+uint64_t dataset_fingerprint(const Dataset *dataset) {
+    return dataset->fingerprint;
+}
+
+Status dataset_describe(Pool *pool, const char **text, const Dataset *dataset) {
+    const char *held_out = "", *place = "", *reading;
+    if (dataset->held_out_count)
+        TRY(pool_format(pool, &held_out, " and %zu held out", dataset->held_out_count));
+    if (!dataset->memory)
+        TRY(pool_format(pool, &place, ", read from disk as needed (%.0f MB, with --memory %.0fM)",
+                        (double)dataset->stored_count * (double)dataset->sample_bytes / 0x1p20,
+                        (double)dataset->budget / 0x1p20));
+    TRY(codec_describe(pool, &reading, dataset->codec, false));
+    return pool_format(pool, text, "%s: %zu samples%s%s\n%s", dataset->name, dataset_count(dataset),
+                       held_out, place, reading);
+}
+
+Status dataset_set_incomplete(Pool *pool, Dataset *dataset, const Range *ranges, size_t count) {
+    TRY(POOL_ALLOC(pool, &dataset->incomplete, count));
+    TRY(POOL_ALLOC(pool, &dataset->usable_before, count));
+    size_t skipped = 0;
+    for (size_t i = 0; i < count; skipped += ranges[i++].count) {
+        dataset->incomplete[i] = ranges[i];
+        dataset->usable_before[i] = (double)(ranges[i].first - skipped);
+    }
+    dataset->incomplete_count = count;
+    if (skipped >= dataset->stored_count)
+        return FAIL("every sample of %s has fill values or parts that were never written; crop or "
+                    "fill them first",
+                    dataset->name);
+    dataset->usable_count = dataset->stored_count - skipped;
+    if (skipped)
+        log_warning("left out %zu of the %zu samples of %s, from sample %zu: they have fill values "
+                    "or parts that were never written",
+                    skipped, dataset->stored_count, dataset->name, ranges[0].first);
+    return OK;
+}
+
+size_t dataset_stored_of_usable(const Dataset *dataset, size_t usable) {
+    const size_t passed =
+        values_search(dataset->usable_before, dataset->incomplete_count, (double)usable + 0.5);
+    if (passed == 0) return usable;
+    return range_end(dataset->incomplete[passed - 1]) + usable -
+           (size_t)dataset->usable_before[passed - 1];
+}
+
+// One sample of each equal stretch is held out, so sorted data is split evenly and both parts
+// stay in stored order.
+size_t dataset_stored_index(const Dataset *dataset, size_t index) {
+    const size_t stretches = dataset->held_out_count, training = dataset_count(dataset);
+    if (stretches == 0) return dataset_stored_of_usable(dataset, index);
+    const bool is_held_out = index >= training;
+    const size_t at =
+        is_held_out ? index - training : range_part_holding(training, index, stretches);
+    const Range stretch = range_part(dataset->usable_count, at, stretches);
+    const size_t held_out =
+        stretch.first + random_bits((RandomStream){0, RANDOM_HOLDOUT, 0}, at) % stretch.count;
+    const size_t usable = is_held_out ? held_out : index + at + (index + at >= held_out);
+    return dataset_stored_of_usable(dataset, usable);
+}
+
+Status dataset_fail_not_finite(const Dataset *dataset, size_t stored) {
+    size_t index;
+    const char *path = source_locate(dataset->source, &index, stored);
+    return FAIL(
+        "sample %zu of %s (counting from 0) holds NaN or infinity; replace or remove it, or "
+        "in HDF5 declare it as the _FillValue",
+        index, path);
+}
+
+Status dataset_fetch(const Dataset *dataset, void *out, Range stored, bool checks) {
+    enum { PIECE = 512 };
+    if (dataset->memory) {
+        memcpy(out, dataset->memory + stored.first * dataset->sample_bytes,
+               stored.count * dataset->sample_bytes);
+        return OK;
+    }
+    TRY(source_read(dataset->source, out, NULL, stored));
+    if (!checks || value_type_is_whole(dataset->type)) return OK;
+    const size_t bytes = value_types[dataset->type].bytes, length = dataset->sample_bytes / bytes;
+    Extremes unused = NO_EXTREMES;
+    double values[PIECE];
+    for (size_t sample = 0; sample < stored.count; sample++)
+        for (size_t first = 0; first < length; first += PIECE) {
+            const size_t count = min_size(PIECE, length - first);
+            values_widen(values, (char *)out + (sample * length + first) * bytes, dataset->type,
+                         count);
+            if (!extremes_include(&unused, values, count, 1))
+                return dataset_fail_not_finite(dataset, stored.first + sample);
+        }
+    return OK;
+}
+
+static Status check_range(const Dataset *dataset, size_t first, size_t count) {
+    if (first <= dataset->usable_count && count <= dataset->usable_count - first) return OK;
+    return FAIL("%s has only %zu samples", dataset->name, dataset->usable_count);
+}
+
+Status dataset_read_values(Dataset *dataset, double *values, double *conditions, size_t first,
+                           size_t count) {
+    const Codec *codec = dataset->codec;
+    const size_t width = condition_value_count(&codec->condition);
+    const size_t most = min_size(count, divide_up(READ_BYTES, dataset->sample_bytes));
+    SCOPED_POOL(scratch);
+    char *buffer;
+    TRY(check_range(dataset, first, count));
+    TRY(POOL_ALLOC(&scratch, &buffer, most * dataset->sample_bytes));
+    for (size_t done = 0; done < count;) {
+        Range run = {dataset_stored_index(dataset, first + done), 1};
+        while (run.count < min_size(most, count - done) &&
+               dataset_stored_index(dataset, first + done + run.count) == range_end(run))
+            run.count++;
+        if (values) TRY(dataset_fetch(dataset, buffer, run, true));
+        for (size_t i = 0; values && i < run.count; i++)
+            codec_values_from_stored(values + (done + i) * codec->value_count, codec,
+                                     buffer + i * dataset->sample_bytes, dataset->type);
+        if (conditions && width)
+            memcpy(conditions + done * width, dataset->conditions + run.first * width,
+                   run.count * width * sizeof *conditions);
+        done += run.count;
+    }
+    return OK;
+}
+
+Status dataset_read(Dataset *dataset, float *samples, float *conditions, size_t first,
+                    size_t count) {
+    const Codec *codec = dataset->codec;
+    const size_t most = min_size(count, divide_up(READ_BYTES / sizeof(double), codec->value_count));
+    SCOPED_POOL(scratch);
+    double *values, *condition_values;
+    TRY(POOL_ALLOC(&scratch, &values, most * codec->value_count));
+    TRY(POOL_ALLOC(&scratch, &condition_values, most * condition_value_count(&codec->condition)));
+    for (size_t done = 0; done < count; done += most) {
+        const size_t part = min_size(most, count - done);
+        TRY(dataset_read_values(dataset, samples ? values : NULL, condition_values, first + done,
+                                part));
+        if (samples) codec_encode(samples + done * codec->form.features, codec, values, part);
+        if (conditions)
+            condition_encode(conditions + done * condition_width(&codec->form), &codec->condition,
+                             condition_values, part);
+    }
+    return OK;
+}

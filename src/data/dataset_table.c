@@ -1,0 +1,76 @@
+// Opens a table: rank 0 reads it and fits the codec, and each node gets one copy.
+#include <string.h>
+#include <xxhash.h>
+
+#include "comm/comm.h"
+#include "data/condition_fit.h"
+#include "data/dataset_private.h"
+#include "data/text.h"
+
+enum { MAX_FEATURES = 100000 };
+
+static Status fit_condition(Pool *pool, Condition *condition, Table *table,
+                            const DataOptions *options) {
+    if (!options->condition || strcmp(options->condition, "none") == 0) return OK;
+    char **names;
+    size_t count, *picks;
+    TRY(text_split(pool, &names, &count, options->condition));
+    TRY(POOL_ALLOC(pool, &picks, count));
+    if (table_find_column(picks, table, options->condition) == OK) // a name with a comma
+        count = 1;
+    else
+        for (size_t i = 0; i < count; i++)
+            TRY(status_in(table_find_column(&picks[i], table, names[i]), "--condition"));
+    return condition_fit(pool, condition, table, picks, count, options->condition_kind);
+}
+
+static Status fit_codec(Pool *pool, Codec *codec, Table *table, const DataOptions *options) {
+    if (options->layout || options->window || options->image_size || options->transform)
+        return FAIL_USAGE("--layout, --window, --transform and --image-size are not for tables");
+    *codec = (Codec){.form.kind = DATA_TABLE,
+                     .type = VALUE_FLOAT64,
+                     .shape = {1, {table->column_count}},
+                     .channel_axis = CHANNELS_LAST,
+                     .columns = table->columns,
+                     .has_header = table->has_header};
+    TRY(fit_condition(pool, &codec->condition, table, options));
+    for (size_t i = 0; i < table->column_count; i++)
+        if (table->columns[i].condition < 0)
+            TRY(column_fit(pool, &table->columns[i], table->values + i, table->rows,
+                           table->column_count));
+    TRY(codec_finish(pool, codec));
+    if (codec->form.features <= MAX_FEATURES) return OK;
+    return FAIL("its categories make %zu features, past the limit of %d; drop some with --columns",
+                codec->form.features, MAX_FEATURES);
+}
+
+Status dataset_open_table(Pool *pool, Dataset *dataset, const Request *request) {
+    SCOPED_POOL(scratch);
+    Pool *table_pool = comm_size() == 1 ? pool : &scratch; // a lone rank keeps what it has read
+    Table table = {0};
+    Codec fitted;
+    const Codec *codec = request->known ? request->known : &fitted;
+    double *values, *conditions = NULL;
+    if (comm_rank() == 0) {
+        TRY(table_read(table_pool, &table, request));
+        TRY(status_in(request->known ? table_conform(table_pool, &table, codec)
+                                     : fit_codec(&scratch, &fitted, &table, request->options),
+                      "%s", dataset->name));
+        TRY(status_in(condition_extract(&scratch, &conditions, &codec->condition, &table), "%s",
+                      dataset->name));
+    }
+    if (!request->known) TRY(codec_broadcast(pool, &codec));
+    TRY(comm_broadcast(&table.rows, sizeof table.rows, 0));
+    values = table.values;
+    if (comm_size() > 1)
+        TRY(dataset_share(pool, &values, table.values, table.rows * codec->value_count));
+
+    dataset->codec = codec;
+    dataset->stored_count = dataset->usable_count = table.rows;
+    dataset->sample_bytes = codec->value_count * sizeof *values;
+    dataset->type = VALUE_FLOAT64;
+    dataset->memory = (char *)values;
+    dataset->fingerprint = XXH3_64bits(values, table.rows * dataset->sample_bytes);
+    return dataset_share(pool, &dataset->conditions, conditions,
+                         table.rows * condition_value_count(&codec->condition));
+}

@@ -1,0 +1,22 @@
+// A file that may be gzipped, and an array that lies in one as plain numbers.
+#pragma once
+
+#include "data/format.h"
+
+typedef struct BinaryFile BinaryFile;
+
+Status binary_open(Pool *pool, BinaryFile **file, const char *path);
+
+// Gives the next bytes, and fewer than `wanted` only at the end.
+Status binary_read_next(BinaryFile *file, void *out, size_t *length, size_t wanted);
+
+// Fails unless all the bytes are there.
+Status binary_read_at(BinaryFile *file, void *out, uint64_t offset, size_t bytes);
+
+typedef struct {
+    uint64_t offset;
+    bool is_big_endian, is_fortran_order;
+} BinaryLayout;
+
+// Completes an array that has its shape and type.
+Status binary_attach_array(Pool *pool, Array *array, BinaryFile *file, BinaryLayout layout);

@@ -1,0 +1,121 @@
+// Tables as delimited text: CSV, TSV and their relatives, in one file or several.
+#include <string.h>
+
+#include "data/column_reader.h"
+#include "data/formats/csv_dialect.h"
+#include "data/formats/csv_records.h"
+
+enum { TRIAL_RECORDS = 1000 };
+
+typedef struct {
+    Pool *pool;
+    Table *table;
+    size_t capacity; // values
+    const Location *location;
+    CsvDialect *dialects;      // of each file
+    const CsvDialect *dialect; // of the one being read
+    ColumnReader *readers;
+} Reading;
+
+static bool recognises(const char *path, const unsigned char start[SIGNATURE_BYTES]) {
+    (void)path;
+    const bool is_utf16 = memcmp(start, "\xFF\xFE", 2) == 0 || memcmp(start, "\xFE\xFF", 2) == 0;
+    return is_utf16 || !memchr(start, 0, SIGNATURE_BYTES);
+}
+
+static Status add_row(void *context, const Record *record) {
+    Reading *reading = context;
+    Table *table = reading->table;
+    if (record->line < reading->dialect->first_line) return OK;
+    if (record->count != table->column_count)
+        return FAIL("line %zu has %zu field%s, but the table has %zu columns%s", record->line,
+                    record->count, record->count == 1 ? "" : "s", table->column_count,
+                    record->count > table->column_count
+                        ? "; put quotes around text that holds the separator"
+                        : "");
+    TRY(POOL_GROW(reading->pool, &table->values, &reading->capacity,
+                  (table->rows + 1) * table->column_count));
+    double *row = table->values + table->rows++ * table->column_count;
+    for (size_t i = 0; i < record->count; i++)
+        TRY(column_reader_add(&reading->readers[i], &row[i], record->fields[i].text,
+                              record->fields[i].length, record->line));
+    return OK;
+}
+
+static Status in_file(Status status, const Location *location, size_t file) {
+    return location->path_count > 1 ? status_in(status, "%s", location->paths[file]) : status;
+}
+
+// Reads the first `most` records of each file until no column changes its mind.
+static Status read_until_settled(Reading *reading, size_t most) {
+    const Location *location = reading->location;
+    for (bool must_repeat = true; must_repeat;) {
+        reading->table->rows = 0;
+        for (size_t i = 0; i < reading->table->column_count; i++)
+            column_reader_rewind(&reading->readers[i]);
+        for (size_t file = 0; file < location->path_count; file++) {
+            reading->dialect = &reading->dialects[file];
+            TRY(in_file(csv_visit(location->paths[file], reading->dialect->delimiter, most, add_row,
+                                  reading),
+                        location, file));
+        }
+        must_repeat = false;
+        for (size_t i = 0; i < reading->table->column_count; i++)
+            must_repeat |= reading->readers[i].must_repeat;
+    }
+    return OK;
+}
+
+static bool have_same_header(const CsvDialect *a, const CsvDialect *b) {
+    if (a->column_count != b->column_count) return false;
+    for (size_t i = 0; a->names && b->names && i < a->column_count; i++)
+        if (strcmp(a->names[i], b->names[i]) != 0) return false;
+    return true;
+}
+
+static Status name_columns(Pool *pool, Table *table, const CsvDialect *dialect,
+                           const Codec *known) {
+    table->column_count = dialect->column_count;
+    table->has_header = dialect->names;
+    TRY(POOL_ALLOC(pool, &table->columns, table->column_count));
+    for (size_t i = 0; i < table->column_count; i++) {
+        const char **name = &table->columns[i].name;
+        if (dialect->names)
+            *name = dialect->names[i];
+        else if (known && known->value_count == table->column_count)
+            *name = known->columns[i].name;
+        else
+            TRY(pool_format(pool, name, "column%zu", i + 1));
+    }
+    return OK;
+}
+
+static Status read_table(Pool *pool, Table *table, const Request *request) {
+    const Location *location = &request->location;
+    SCOPED_POOL(scratch);
+    Reading reading = {pool, table, .location = location};
+    TRY(POOL_ALLOC(&scratch, &reading.dialects, location->path_count));
+    for (size_t file = 0; file < location->path_count; file++) {
+        TRY(in_file(csv_find_dialect(pool, &reading.dialects[file], location->paths[file], request),
+                    location, file));
+        if (!have_same_header(reading.dialects, &reading.dialects[file]))
+            return FAIL("%s has other columns than %s", location->paths[file], location->paths[0]);
+    }
+    int *choices;
+    TRY(name_columns(pool, table, reading.dialects, request->known));
+    TRY(column_choices_find(&scratch, &choices, table, request));
+    TRY(POOL_ALLOC(&scratch, &reading.readers, table->column_count));
+    for (size_t i = 0; i < table->column_count; i++)
+        column_reader_start(&reading.readers[i], pool, &table->columns[i], choices[i], request,
+                            reading.dialects->point);
+
+    TRY(read_until_settled(&reading, TRIAL_RECORDS)); // so that one full pass is usually enough
+    TRY(read_until_settled(&reading, SIZE_MAX));
+    if (table->rows == 0) return FAIL("it has a header but no rows");
+    for (size_t i = 0; i < table->column_count; i++)
+        TRY(column_reader_finish(&reading.readers[i], table->values + i, table->rows,
+                                 table->column_count));
+    return table_settle(pool, table, choices);
+}
+
+const Format csv_format = {"a text table", ".csv .tsv ", recognises, .read_table = read_table};

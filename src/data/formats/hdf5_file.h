@@ -1,0 +1,27 @@
+// What the readers of HDF5 arrays and tables share.
+#pragma once
+
+#include "data/format.h"
+#include "store/hdf5_call.h"
+
+// Has the pool close `handle`. Fails with HDF5's reason if it is not valid.
+Status hdf5_keep(Pool *pool, hid_t *kept, hid_t handle);
+
+// Opens the dataset or group `inner`. With NULL, that is the file's only dataset, or its only group
+// if that is a table.
+Status hdf5_open_object(Pool *pool, hid_t *object, const char *path, const char *inner);
+
+// The type of a number in memory.
+Status hdf5_memory_type(Pool *pool, hid_t *memory_type, ValueType type);
+
+// The values that a dataset declares to mean "no data". There are at most three.
+Status hdf5_find_fills(double *fills, size_t *count, hid_t dataset);
+
+// Gives NULL, or for each row whether a chunk of it was never written.
+Status hdf5_find_unwritten(Pool *pool, bool **unwritten, hid_t dataset);
+
+// Whether a group holds nothing but vectors of one length.
+bool hdf5_group_is_table(hid_t group);
+
+Status hdf5_holds_table(bool *answer, const Location *location);
+Status hdf5_read_table(Pool *pool, Table *table, const Request *request);

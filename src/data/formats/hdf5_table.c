@@ -1,0 +1,223 @@
+// A table in an HDF5 file: a vector of a compound type, or a group with a vector for each column.
+// A vector of strings is a table of one column.
+#include <string.h>
+
+#include "data/column_reader.h"
+#include "data/formats/hdf5_file.h"
+#include "data/text.h"
+
+typedef struct {
+    hid_t dataset, type;
+    const char *member; // of a compound type, or NULL
+} StoredColumn;
+
+typedef struct {
+    Pool *pool, *scratch;
+    Table *table;
+    StoredColumn *stored;
+} Reading;
+
+static bool is_complex(hid_t type) {
+    return H5Tget_nmembers(type) == 2 && H5Tget_member_index(type, "r") == 0 &&
+           H5Tget_member_index(type, "i") == 1;
+}
+
+Status hdf5_holds_table(bool *answer, const Location *location) {
+    SCOPED_POOL(scratch);
+    hid_t object;
+    TRY(hdf5_open_object(&scratch, &object, location->paths[0], location->inner));
+    *answer = H5Iget_type(object) == H5I_GROUP;
+    if (*answer) return OK;
+    SCOPED_HID(type, H5Dget_type(object));
+    TRY_HDF5(type);
+    const H5T_class_t class = H5Tget_class(type);
+    *answer = class == H5T_STRING || (class == H5T_COMPOUND && !is_complex(type));
+    return OK;
+}
+
+static Status add_column(Reading *reading, const char *name, StoredColumn stored) {
+    Table *table = reading->table;
+    SCOPED_HID(space, H5Dget_space(stored.dataset));
+    TRY_HDF5(space);
+    bool *unwritten;
+    if (H5Sget_simple_extent_ndims(space) != 1) return FAIL("'%s' is not a vector", name);
+    if (table->column_count == MAX_COLUMNS)
+        return FAIL("it has more than %d columns, which is the limit", MAX_COLUMNS);
+    table->rows = H5Sget_simple_extent_npoints(space);
+    if (table->rows == 0) return FAIL("it has no rows");
+    TRY(hdf5_find_unwritten(reading->scratch, &unwritten, stored.dataset));
+    if (unwritten)
+        return FAIL(
+            "the rows of '%s' from %td were never written; cut the table to its true length", name,
+            (bool *)memchr(unwritten, true, table->rows) - unwritten);
+    reading->stored[table->column_count] = stored;
+    Column *column = &table->columns[table->column_count++];
+    column->condition = -1;
+    return text_to_utf8(reading->pool, &column->name, name, strlen(name));
+}
+
+static Status add_dataset(Reading *reading, hid_t group, const char *name) {
+    StoredColumn stored = {0};
+    TRY(hdf5_keep(reading->scratch, &stored.dataset, H5Dopen2(group, name, H5P_DEFAULT)));
+    TRY(hdf5_keep(reading->scratch, &stored.type, H5Dget_type(stored.dataset)));
+    return add_column(reading, name, stored);
+}
+
+static herr_t visit_dataset(hid_t group, const char *name, const H5L_info_t *link, void *reading) {
+    (void)link;
+    return add_dataset(reading, group, name) != OK;
+}
+
+static void free_name(void *name) {
+    (void)H5free_memory(name);
+}
+
+static Status list_columns(Reading *reading, hid_t object) {
+    if (H5Iget_type(object) == H5I_GROUP) {
+        SCOPED_HID(creation, H5Gget_create_plist(object));
+        unsigned tracking = 0;
+        TRY_HDF5(H5Pget_link_creation_order(creation, &tracking));
+        const herr_t result = H5Literate(object, tracking ? H5_INDEX_CRT_ORDER : H5_INDEX_NAME,
+                                         H5_ITER_INC, NULL, visit_dataset, reading);
+        TRY_HDF5(result);
+        return result ? FAILED : OK;
+    }
+    hid_t type;
+    TRY(hdf5_keep(reading->scratch, &type, H5Dget_type(object)));
+    if (H5Tget_class(type) != H5T_COMPOUND)
+        return add_column(reading, "label", (StoredColumn){object, type, NULL});
+    for (int i = 0; i < H5Tget_nmembers(type); i++) {
+        StoredColumn stored = {object, .member = H5Tget_member_name(type, i)};
+        if (!stored.member) return FAIL("out of memory");
+        TRY(pool_adopt(reading->scratch, (void *)stored.member, free_name));
+        TRY(hdf5_keep(reading->scratch, &stored.type, H5Tget_member_type(type, i)));
+        TRY(add_column(reading, stored.member, stored));
+    }
+    return OK;
+}
+
+// Gives [rows] values of `memory_type`.
+static Status read_column(Pool *pool, void *address, const StoredColumn *stored, hid_t memory_type,
+                          size_t rows) {
+    void *values;
+    TRY(pool_alloc(pool, &values, rows, H5Tget_size(memory_type)));
+    memcpy(address, &values, sizeof values);
+    SCOPED_HID(type, stored->member ? H5Tcreate(H5T_COMPOUND, H5Tget_size(memory_type))
+                                    : H5Tcopy(memory_type));
+    TRY_HDF5(type);
+    if (stored->member) TRY_HDF5(H5Tinsert(type, stored->member, 0, memory_type));
+    TRY_HDF5(H5Dread(stored->dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
+    return OK;
+}
+
+static Status read_numbers(Table *table, size_t index, const StoredColumn *stored,
+                           double own_missing) {
+    SCOPED_POOL(scratch);
+    double *values, fills[4] = {own_missing};
+    size_t fill_count = 0;
+    TRY(read_column(&scratch, &values, stored, H5T_NATIVE_DOUBLE, table->rows));
+    if (!stored->member) TRY(hdf5_find_fills(fills + 1, &fill_count, stored->dataset));
+    for (size_t row = 0; row < table->rows; row++) {
+        if (isinf(values[row]))
+            return FAIL("row %zu of '%s' is infinite", row, table->columns[index].name);
+        for (size_t i = 0; i <= fill_count; i++)
+            if (values[row] == fills[i]) values[row] = NAN;
+        table->values[row * table->column_count + index] = values[row] + 0.0;
+    }
+    const bool is_single =
+        H5Tget_class(stored->type) == H5T_FLOAT && H5Tget_size(stored->type) <= 4;
+    table_find_precision(table, index, is_single ? VALUE_FLOAT32 : VALUE_FLOAT64);
+    return OK;
+}
+
+// A column's cells as text, whatever its type.
+typedef struct {
+    char *items;
+    size_t item_bytes;
+    hid_t type;
+    H5T_class_t class;
+    bool is_variable;
+    size_t count;
+} Cells;
+
+static void free_strings(void *resource) {
+    const Cells *cells = resource;
+    for (size_t i = 0; i < cells->count; i++)
+        (void)H5free_memory(((char **)cells->items)[i]);
+}
+
+static Status read_cells(Pool *pool, Cells **read, const StoredColumn *stored, size_t rows) {
+    TRY(POOL_ALLOC(pool, read, 1));
+    Cells *cells = *read;
+    cells->class = H5Tget_class(stored->type);
+    cells->is_variable = H5Tis_variable_str(stored->type) > 0;
+    const bool is_number = cells->class == H5T_INTEGER || cells->class == H5T_FLOAT;
+    TRY(hdf5_keep(pool, &cells->type, H5Tcopy(is_number ? H5T_NATIVE_DOUBLE : stored->type)));
+    if (cells->class == H5T_STRING && !cells->is_variable) {
+        TRY_HDF5(H5Tset_size(cells->type, H5Tget_size(stored->type) + 1));
+        TRY_HDF5(H5Tset_strpad(cells->type, H5T_STR_NULLTERM));
+    }
+    cells->item_bytes = H5Tget_size(cells->type);
+    TRY(read_column(pool, &cells->items, stored, cells->type, rows));
+    cells->count = rows;
+    return cells->is_variable ? pool_adopt(pool, cells, free_strings) : OK;
+}
+
+static const char *cell_text(char buffer[CELL_BYTES], const Cells *cells, size_t row) {
+    const char *item = cells->items + row * cells->item_bytes;
+    if (cells->is_variable) item = *(char *const *)item;
+    if (cells->class == H5T_STRING) return item ? item : "";
+    if (cells->class == H5T_ENUM)
+        return H5Tenum_nameof(cells->type, item, buffer, CELL_BYTES) < 0 ? "" : buffer;
+    snprintf(buffer, CELL_BYTES, "%.15g", *(const double *)item);
+    return buffer;
+}
+
+static Status read_texts(Table *table, size_t index, const StoredColumn *stored,
+                         ColumnReader *reader) {
+    SCOPED_POOL(scratch);
+    Cells *cells;
+    TRY(read_cells(&scratch, &cells, stored, table->rows));
+    do {
+        column_reader_rewind(reader);
+        for (size_t row = 0; row < table->rows; row++) {
+            char buffer[CELL_BYTES];
+            const char *text = cell_text(buffer, cells, row);
+            TRY(column_reader_add(reader, &table->values[row * table->column_count + index], text,
+                                  strlen(text), row + 1));
+        }
+    } while (reader->must_repeat);
+    return column_reader_finish(reader, table->values + index, table->rows, table->column_count);
+}
+
+Status hdf5_read_table(Pool *pool, Table *table, const Request *request) {
+    const Location *location = &request->location;
+    if (location->path_count > 1) return FAIL("a table in HDF5 must be in one file");
+    SCOPED_POOL(scratch);
+    Reading reading = {pool, &scratch, .table = table};
+    hid_t object;
+    int *choices;
+    table->has_header = true;
+    TRY(POOL_ALLOC(pool, &table->columns, MAX_COLUMNS));
+    TRY(POOL_ALLOC(&scratch, &reading.stored, MAX_COLUMNS));
+    TRY(hdf5_open_object(&scratch, &object, location->paths[0], location->inner));
+    TRY(list_columns(&reading, object));
+    TRY(column_choices_find(&scratch, &choices, table, request));
+    TRY(pool_alloc(pool, &table->values, table->rows, table->column_count * sizeof(double)));
+    for (size_t i = 0; i < table->column_count; i++) {
+        const StoredColumn *stored = &reading.stored[i];
+        const H5T_class_t class = H5Tget_class(stored->type);
+        const bool is_number = class == H5T_INTEGER || class == H5T_FLOAT;
+        ColumnReader reader;
+        column_reader_start(&reader, pool, &table->columns[i], choices[i], request, '.');
+        if (choices[i] == CHOICE_DROP) continue;
+        if (!is_number && class != H5T_STRING && class != H5T_ENUM)
+            return FAIL(
+                "'%s' holds neither numbers nor text; leave it out with --columns '%s=drop'",
+                table->columns[i].name, table->columns[i].name);
+        TRY(is_number && choices[i] != COLUMN_CATEGORY
+                ? read_numbers(table, i, stored, reader.own_missing_value)
+                : read_texts(table, i, stored, &reader));
+    }
+    return table_settle(pool, table, choices);
+}

@@ -1,0 +1,44 @@
+// IDX, the format of MNIST: two zeros, a type, the number of axes, then big-endian extents.
+#include <endian.h>
+
+#include "data/formats/binary_file.h"
+
+static const struct {
+    unsigned char code;
+    ValueType type;
+} types[] = {{0x08, VALUE_UINT8}, {0x09, VALUE_INT8},    {0x0B, VALUE_INT16},
+             {0x0C, VALUE_INT32}, {0x0D, VALUE_FLOAT32}, {0x0E, VALUE_FLOAT64}};
+
+static bool find_type(ValueType *type, const unsigned char *start) {
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        *type = types[i].type;
+        if (start[0] == 0 && start[1] == 0 && start[2] == types[i].code) return true;
+    }
+    return false;
+}
+
+static bool recognises(const char *path, const unsigned char start[SIGNATURE_BYTES]) {
+    (void)path;
+    ValueType type;
+    return find_type(&type, start);
+}
+
+static Status open_array(Pool *pool, Array *array, const Request *request, const char *path) {
+    (void)request;
+    BinaryFile *file;
+    unsigned char start[4];
+    uint32_t stored[UINT8_MAX];
+    uint64_t extents[UINT8_MAX];
+    TRY(binary_open(pool, &file, path));
+    TRY(binary_read_at(file, start, 0, sizeof start));
+    if (!find_type(&array->type, start)) return FAIL("it is not IDX");
+    const size_t axes = start[3];
+    TRY(binary_read_at(file, stored, sizeof start, axes * sizeof *stored));
+    for (size_t axis = 0; axis < axes; axis++)
+        extents[axis] = be32toh(stored[axis]);
+    TRY(array_set_shape(array, extents, axes));
+    const BinaryLayout layout = {sizeof start + axes * sizeof *stored, .is_big_endian = true};
+    return binary_attach_array(pool, array, file, layout);
+}
+
+const Format idx_format = {"IDX", ".idx ", recognises, .open_array = open_array};
