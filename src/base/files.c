@@ -55,6 +55,16 @@ Status draft_commit(Draft *draft) {
     return file_commit(draft->draft_name, draft->path);
 }
 
+static void close_stream(void *stream) {
+    (void)fclose(stream);
+}
+
+Status file_open(Pool *pool, FILE **stream, const char *path, const char *mode) {
+    *stream = fopen(path, mode);
+    if (!*stream) return FAIL_ERRNO("cannot %s %s", *mode == 'r' ? "read" : "write", path);
+    return pool_adopt(pool, *stream, close_stream);
+}
+
 Status folder_create(const char *path) {
     SCOPED_POOL(scratch);
     const char *copy;

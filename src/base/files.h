@@ -21,6 +21,9 @@ typedef struct {
 Status draft_open(Pool *pool, Draft **draft, const char *path);
 Status draft_commit(Draft *draft);
 
+// fopen() for a stream that the pool closes. Whoever writes to it must flush it and check that.
+Status file_open(Pool *pool, FILE **stream, const char *path, const char *mode);
+
 // Makes the folder and its missing parents.
 Status folder_create(const char *path);
 

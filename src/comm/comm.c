@@ -1,6 +1,7 @@
 #include "comm/comm.h"
 
 #include <limits.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -14,7 +15,7 @@ enum { LARGEST_MESSAGE = 1 << 27 }; // elements
 static bool running;
 static int world_rank, world_size = 1;
 static MPI_Comm failure_channel; // apart from the world, where other calls may be pending
-static double call_began, seconds_in_calls;
+static double call_began, seconds_in_calls, seconds_at_barriers;
 
 void mpi_call_begins(void) {
     call_began = clock_seconds();
@@ -74,8 +75,18 @@ Range comm_share(size_t total) {
     return range_part(total, world_rank, world_size);
 }
 
+// The fences order what ranks write to the memory that they share.
+Status mpi_barrier(MPI_Comm ranks) {
+    const double before = seconds_in_calls;
+    atomic_thread_fence(memory_order_seq_cst);
+    TRY(MPI_CALL(MPI_Barrier(ranks)));
+    atomic_thread_fence(memory_order_seq_cst);
+    seconds_at_barriers += seconds_in_calls - before;
+    return OK;
+}
+
 Status comm_barrier(void) {
-    return world_size > 1 ? MPI_CALL(MPI_Barrier(MPI_COMM_WORLD)) : OK;
+    return world_size > 1 ? mpi_barrier(MPI_COMM_WORLD) : OK;
 }
 
 Status mpi_allreduce(void *values, size_t count, MPI_Datatype type, MPI_Op operation,
@@ -194,6 +205,10 @@ _Noreturn void comm_exit_failed(Status status, void (*report)(void)) {
 
 double comm_seconds(void) {
     return seconds_in_calls;
+}
+
+double comm_waiting_seconds(void) {
+    return seconds_at_barriers;
 }
 
 const char *comm_library(void) {

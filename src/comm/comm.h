@@ -36,8 +36,9 @@ Status comm_agree(Status status);
 // ranks that failed calls `report` first.
 _Noreturn void comm_exit_failed(Status status, void (*report)(void));
 
-// Seconds that this rank has spent in the calls of this folder.
+// Seconds that this rank has spent in MPI so far, and the part of them that it waited at barriers.
 double comm_seconds(void);
+double comm_waiting_seconds(void);
 
 // The first line of the MPI library's name and version.
 const char *comm_library(void);

@@ -14,6 +14,8 @@ Status mpi_call_ended(int code, const char *call);
 
 bool mpi_is_running(void);
 
+Status mpi_barrier(MPI_Comm ranks);
+
 // In place, and in pieces where `count` is beyond MPI's int.
 Status mpi_allreduce(void *values, size_t count, MPI_Datatype type, MPI_Op operation,
                      MPI_Comm ranks);

@@ -93,17 +93,17 @@ Status node_alloc(Pool *pool, void *address, size_t count, size_t element_bytes)
 }
 
 Status node_barrier(void) {
-    if (ranks_in_node == 1) return OK;
+    return ranks_in_node > 1 ? mpi_barrier(node) : OK;
+}
+
+Status node_sum_across(float *shared, size_t count) {
+    TRY(comm_barrier()); // of all ranks, so that waiting for the slowest is not timed as transfer
+    if (rank_in_node == 0) TRY(mpi_allreduce(shared, count, MPI_FLOAT, MPI_SUM, leaders));
+    // For the other ranks this is the transfer, so it is not timed as waiting.
     atomic_thread_fence(memory_order_seq_cst);
     TRY(MPI_CALL(MPI_Barrier(node)));
     atomic_thread_fence(memory_order_seq_cst);
     return OK;
-}
-
-Status node_sum_across(float *shared, size_t count) {
-    TRY(node_barrier());
-    if (rank_in_node == 0) TRY(mpi_allreduce(shared, count, MPI_FLOAT, MPI_SUM, leaders));
-    return node_barrier();
 }
 
 Status host_sum(double *values, size_t count) {

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/files.h"
+
 enum { LARGEST_FILE = 1 << 20 };
 
 static char *trim(char *text) {
@@ -93,11 +95,10 @@ Status config_read(Pool *pool, const OptionSet *sets, const char *path) {
     SCOPED_POOL(scratch);
     char *text;
     TRY(POOL_ALLOC(&scratch, &text, LARGEST_FILE + 1));
-    FILE *file = fopen(path, "rbe");
-    if (!file) return FAIL_ERRNO("cannot read %s", path);
+    FILE *file;
+    TRY(file_open(&scratch, &file, path, "rbe"));
     const size_t bytes = fread(text, 1, LARGEST_FILE, file);
-    const bool failed = ferror(file);
-    if (fclose(file) != 0 || failed) return FAIL_ERRNO("cannot read %s", path);
+    if (ferror(file)) return FAIL_ERRNO("cannot read %s", path);
     if (bytes == LARGEST_FILE || strlen(text) != bytes)
         return FAIL_USAGE("%s is not a config file: expected under 1 MB of UTF-8 text", path);
     if (strncmp(text, byte_order_mark, 3) == 0) text += 3;

@@ -90,18 +90,28 @@ static Status refuse_wrong_combinations(const Settings *settings, const SampleFo
     return OK;
 }
 
-Status settings_resolve(Pool *pool, Settings *settings, const SampleForm *form, size_t samples) {
+// Comes before any tuning, so that a tuned value for the critic does not outrank the user's choice.
+static Status follow_the_user(Pool *pool, Settings *settings, const SampleForm *form) {
     const OptionSet sets[] = {EXPERIMENT_SETS(settings), {0}};
-    const char *tuned;
     TRY(choose(pool, sets, form->axes ? "arch=dcgan" : "arch=mlp"));
     TRY(follow(pool, sets, "critic-arch", "arch"));
-    // First what the user chose, so that a tuned value for the critic does not outrank it.
-    TRY(critic_follows_generator(pool, sets, &settings->network));
-    TRY(tunings[form->kind](pool, &tuned, settings, form, samples));
-    TRY(choose(pool, sets, tuned));
+    return critic_follows_generator(pool, sets, &settings->network);
+}
+
+Status settings_resolve_untuned(Pool *pool, Settings *settings, const SampleForm *form) {
+    const OptionSet sets[] = {EXPERIMENT_SETS(settings), {0}};
+    TRY(follow_the_user(pool, settings, form));
     TRY(choose(pool, sets, published[settings->training.loss]));
     TRY(choose(pool, sets, common));
     TRY(critic_follows_generator(pool, sets, &settings->network));
     choose_the_rest(sets, &settings->network, &settings->training);
     return refuse_wrong_combinations(settings, form);
+}
+
+Status settings_resolve(Pool *pool, Settings *settings, const SampleForm *form, size_t samples) {
+    const char *tuned;
+    TRY(follow_the_user(pool, settings, form));
+    TRY(tunings[form->kind](pool, &tuned, settings, form, samples));
+    TRY(choose(pool, (const OptionSet[]){EXPERIMENT_SETS(settings), {0}}, tuned));
+    return settings_resolve_untuned(pool, settings, form);
 }

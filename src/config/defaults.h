@@ -7,6 +7,9 @@
 // Chooses every open setting, then refuses combinations that cannot work.
 Status settings_resolve(Pool *pool, Settings *settings, const SampleForm *form, size_t samples);
 
+// The same with the published settings alone, as benchmarks need.
+Status settings_resolve_untuned(Pool *pool, Settings *settings, const SampleForm *form);
+
 // Each gives config lines for one kind of data. The loss and both architectures are known by then.
 // What the lines leave open comes from the published settings of the loss and architecture.
 typedef Status Tuning(Pool *pool, const char **lines, const Settings *settings,

@@ -128,3 +128,16 @@ const OptionGroup network_option_group = {"Networks", network_options, sizeof(Ne
 const OptionGroup training_option_group = {"Training", training_options, sizeof(TrainingOptions)};
 const OptionGroup machine_option_group = {"Machine", machine_options, sizeof(MachineOptions)};
 const OptionGroup run_option_group = {"Run", run_options, sizeof(RunOptions)};
+
+Status training_describe(Pool *pool, const char **text, const TrainingOptions *options) {
+    const char *constraint = "";
+    if (options->loss == LOSS_WGAN) TRY(pool_format(pool, &constraint, ", clip %g", options->clip));
+    if (options->loss == LOSS_WGAN_GP)
+        TRY(pool_format(pool, &constraint, ", penalty %g", options->penalty));
+    return pool_format(
+        pool, text,
+        "training   %s%s, %s %g (critic %g), batch %lld, %lld steps of %lld + 1 updates",
+        loss_names[options->loss], constraint, optimizer_names[options->optimizer], options->lr,
+        options->lr_critic, (long long)options->batch, (long long)options->steps,
+        (long long)options->critic_steps);
+}

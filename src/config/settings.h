@@ -67,3 +67,6 @@ extern const OptionGroup network_option_group, training_option_group, machine_op
     {&machine_option_group, &(settings)->machine},                                                 \
     {&run_option_group, &(settings)->run}
 // clang-format on
+
+// One line on the loss, optimizer and batch.
+Status training_describe(Pool *pool, const char **text, const TrainingOptions *options);

@@ -1,5 +1,8 @@
 #include "kernel/sums.h"
 
+#include <float.h>
+#include <math.h>
+
 #include "kernel/simd.h"
 #include "kernel/threads.h"
 
@@ -61,4 +64,11 @@ VECTORISED static double dot_by_lanes(const float *a, const float *b, size_t cou
 
 double dot_product(const float *a, const float *b, size_t count) {
     return dot_by_lanes(a, b, count);
+}
+
+bool all_finite(const float *values, size_t count) {
+    int faults = 0;
+    for (size_t i = 0; i < count; i++)
+        faults |= !(fabsf(values[i]) <= FLT_MAX);
+    return !faults;
 }

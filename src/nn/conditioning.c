@@ -29,10 +29,11 @@ void gan_critic_inputs(float *inputs, const Gan *gan, const float *samples, cons
     }
     const size_t run = run_length(gan), runs = gan->form.features / run;
     for (size_t row = 0; row < rows; row++) {
-        const float *appended = conditions + row * condition_width(&gan->form) + gan->projected;
+        const size_t appended = row * condition_width(&gan->form) + gan->projected;
         for (size_t i = 0; i < runs; i++, samples += run, inputs += run + gan->appended) {
             memcpy(inputs, samples, run * sizeof *inputs);
-            memcpy(inputs + run, appended, gan->appended * sizeof *inputs);
+            for (size_t c = 0; c < gan->appended; c++)
+                inputs[run + c] = conditions ? conditions[appended + c] : 0;
         }
     }
 }

@@ -9,6 +9,7 @@
 void gan_generator_inputs(float *inputs, const Gan *gan, const float *latents, RandomStream stream,
                           const float *conditions, Range rows);
 
+// NULL `conditions` count as zeros.
 void gan_critic_inputs(float *inputs, const Gan *gan, const float *samples, const float *conditions,
                        size_t rows);
 

@@ -34,13 +34,6 @@ typedef struct {
 // Works on `rows` of the job, which lie in the runner's block from `place` on.
 typedef void BlockWork(const Job *job, Runner *runner, Range rows, size_t place);
 
-static size_t widest_layer(const Network *network) {
-    size_t widest = network->layers[0].inputs;
-    for (size_t l = 0; l < network->layer_count; l++)
-        widest = max_size(widest, network->layers[l].outputs);
-    return widest;
-}
-
 static size_t block_rows(const Network *network) {
     return min_size(MOST_BLOCK_ROWS, divide_up(BLOCK_FLOATS, widest_layer(network)));
 }

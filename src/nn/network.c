@@ -29,6 +29,13 @@ void network_add(Network *network, Layer layer) {
     network->layers[network->layer_count++] = layer;
 }
 
+size_t widest_layer(const Network *network) {
+    size_t widest = network->layers[0].inputs;
+    for (size_t l = 0; l < network->layer_count; l++)
+        widest = max_size(widest, network->layers[l].outputs);
+    return widest;
+}
+
 size_t network_size(const Network *network) {
     size_t size = 0;
     for (const Layer *layer = network->layers; layer <= last_layer(network); layer++)

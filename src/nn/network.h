@@ -4,7 +4,7 @@
 #include "kernel/conv.h"
 #include "kernel/random.h"
 
-enum { MAX_LAYERS = MAX_DEPTH + 1, TENSOR_NAME_BYTES = 32 };
+enum { MAX_LAYERS = MAX_DEPTH + 1 };
 
 // A linear map, then a bias or batch norm or neither, then an activation.
 typedef struct {
@@ -35,6 +35,9 @@ void network_add(Network *network, Layer layer);
 static inline const Layer *last_layer(const Network *network) {
     return &network->layers[network->layer_count - 1];
 }
+
+// The most floats that one sample has at any point, inputs included.
+size_t widest_layer(const Network *network);
 
 // The number of parameters without the padding.
 size_t network_size(const Network *network);

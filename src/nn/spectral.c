@@ -18,13 +18,15 @@ Status spectral_create(Pool *pool, Spectral *spectral, const Network *network,
     return POOL_ALLOC(pool, &spectral->normalised, network->parameter_count);
 }
 
-void spectral_start(Spectral *spectral, RandomStream stream) {
+void spectral_start(Spectral *spectral, uint64_t seed) {
+    const RandomStream stream = {seed, RANDOM_DIRECTIONS, 0};
     for (size_t l = 0; l < spectral->network->layer_count; l++) {
         const Layer *layer = &spectral->network->layers[l];
         random_normal(spectral->right[l], stream, layer->weight.first, layer->shape.small_channels);
     }
     for (int i = 0; i < FIRST_ITERATIONS; i++)
         spectral_iterate(spectral);
+    spectral_normalise(spectral);
 }
 
 static void make_unit(float *vector, size_t count) {

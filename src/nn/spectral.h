@@ -19,8 +19,8 @@ static inline size_t spectral_left_size(const Layer *layer) {
 Status spectral_create(Pool *pool, Spectral *spectral, const Network *network,
                        const float *parameters);
 
-// Finds the vectors from a random start.
-void spectral_start(Spectral *spectral, RandomStream stream);
+// Finds the vectors from a random start, and normalises.
+void spectral_start(Spectral *spectral, uint64_t seed);
 
 void spectral_iterate(Spectral *spectral);
 

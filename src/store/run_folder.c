@@ -4,12 +4,15 @@
 #include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 static const struct {
     const char *prefix, *extension;
-} names[] = {[RUN_CHECKPOINT] = {"checkpoint-", ".h5"}, [RUN_PICTURE] = {"samples-", ".png"}};
+} names[] = {[RUN_CHECKPOINT] = {"checkpoint-", ".h5"},
+             [RUN_PICTURE] = {"samples-", ".png"},
+             [RUN_CHECKPOINT_DRAFT] = {"checkpoint-", ".h5.partial"}};
 
 Status run_file_path(Pool *pool, const char **path, const char *folder, RunFileKind kind,
                      int64_t step) {
@@ -54,5 +57,43 @@ Status run_files_list(Pool *pool, RunFile **files, size_t *count, const char *fo
     }
     if (errno) return FAIL_ERRNO("cannot read the folder %s", folder);
     if (*count) qsort(*files, *count, sizeof **files, by_step);
+    return OK;
+}
+
+static Status remove_file(const char *path) {
+    return remove(path) == 0 || errno == ENOENT ? OK : FAIL_ERRNO("cannot remove %s", path);
+}
+
+static Status set_aside(const char *path) {
+    SCOPED_POOL(scratch);
+    const char *aside;
+    TRY(pool_format(&scratch, &aside, "%s.damaged", path));
+    return rename(path, aside) == 0 ? OK : FAIL_ERRNO("cannot rename %s", path);
+}
+
+static Status clear_after(const char *folder, RunFileKind kind, int64_t step,
+                          Status (*clear)(const char *path)) {
+    SCOPED_POOL(scratch);
+    RunFile *files;
+    size_t count;
+    TRY(run_files_list(&scratch, &files, &count, folder, kind));
+    for (size_t i = 0; i < count; i++)
+        if (files[i].step > step) TRY(clear(files[i].path));
+    return OK;
+}
+
+Status run_folder_sweep(const char *folder, int64_t step) {
+    TRY(clear_after(folder, RUN_CHECKPOINT_DRAFT, -1, remove_file));
+    TRY(clear_after(folder, RUN_PICTURE, step, remove_file));
+    return clear_after(folder, RUN_CHECKPOINT, step, set_aside);
+}
+
+Status run_folder_prune(const char *folder, size_t keep) {
+    SCOPED_POOL(scratch);
+    RunFile *files;
+    size_t count;
+    TRY(run_files_list(&scratch, &files, &count, folder, RUN_CHECKPOINT));
+    for (size_t i = 0; keep && i + keep < count; i++)
+        TRY(remove_file(files[i].path));
     return OK;
 }

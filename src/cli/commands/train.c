@@ -1,0 +1,102 @@
+#include <errno.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "cli/command.h"
+#include "cli/machine.h"
+#include "cli/progress.h"
+#include "cli/signals.h"
+#include "comm/comm.h"
+#include "store/run_folder.h"
+#include "train/loop.h"
+
+static Settings settings;
+static const OptionSet options[] = {SETTINGS_SETS(&settings), {0}};
+
+static Status print_summary(Pool *pool, const Session *session, const ThreadPlan *plan) {
+    const char *data, *networks, *training;
+    TRY(dataset_describe(pool, &data, session->dataset));
+    TRY(gan_describe(pool, &networks, &session->trainer->gan));
+    TRY(training_describe(pool, &training, &settings.training));
+    printf("%s\n%s\n%s\n", data, networks, training);
+    machine_print(plan, settings.training.batch);
+    if (session->resumed_from)
+        printf("run        %s, continuing from step %lld\n", settings.run.out,
+               (long long)session->saved_step);
+    else
+        printf("run        %s%s%s\n", settings.run.out,
+               settings.training.init_from ? ", starting from the weights of " : "",
+               settings.training.init_from ? settings.training.init_from : "");
+    fflush(stdout);
+    return OK;
+}
+
+// Quoted, where needed, so that the suggested commands can be pasted into a shell.
+static Status quote_for_shell(Pool *pool, const char **quoted, const char *text) {
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-+=";
+    *quoted = text;
+    if (!text[strspn(text, plain)]) return OK;
+    *quoted = "'";
+    for (; *text; text++)
+        TRY(*text == '\'' ? pool_format(pool, quoted, "%s'\\''", *quoted)
+                          : pool_format(pool, quoted, "%s%c", *quoted, *text));
+    return pool_format(pool, quoted, "%s'", *quoted);
+}
+
+static Status print_results(Pool *pool, const Session *session, Status outcome, int64_t first_step,
+                            double seconds) {
+    const long long step = session->saved_step;
+    const char *checkpoint, *run, *program;
+    RunFile *pictures;
+    size_t picture_count;
+    TRY(run_file_path(pool, &checkpoint, settings.run.out, RUN_CHECKPOINT, step));
+    TRY(run_files_list(pool, &pictures, &picture_count, settings.run.out, RUN_PICTURE));
+    TRY(quote_for_shell(pool, &run, settings.run.out));
+    TRY(quote_for_shell(pool, &program, program_invocation_name));
+    if (outcome == STOPPED_EARLY)
+        printf("\nStopped after step %lld of %lld. Run the same command again to continue.\n", step,
+               (long long)settings.training.steps);
+    else if (step == first_step && session->resumed_from)
+        printf("\nThis run is at step %lld already. Raise --steps to train on.\n", step);
+    else
+        printf("\nReached step %lld in %s.\n", step, duration_of(seconds).text);
+    printf("checkpoint %s\n", checkpoint);
+    if (picture_count) printf("picture    %s\n", pictures[picture_count - 1].path);
+    const DataKind kind = session->trainer->gan.form.kind;
+    printf("next       %s sample %s -n %s\n           %s report %s\n", program, run,
+           kind == DATA_IMAGES  ? "100 -o samples.png"
+           : kind == DATA_TABLE ? "1000 -o samples.csv"
+                                : "1000 -o samples.npy",
+           program, run);
+    return OK;
+}
+
+static Status train(Pool *pool, Operands operands) {
+    (void)operands;
+    const double began = clock_seconds();
+    ThreadPlan plan;
+    Session session;
+    TRY(signals_catch());
+    TRY(machine_start(&plan, &settings.machine));
+    TRY(session_open(pool, &session, &settings));
+    if (comm_rank() == 0) TRY(print_summary(pool, &session, &plan));
+
+    const int64_t first_step = session.trainer->progress.step;
+    ProgressDisplay display = progress_start(first_step, settings.training.steps);
+    const Status outcome =
+        loop_run(&session, &(LoopHooks){began, signals_ask_to_stop, progress_show, &display});
+    progress_end(&display);
+    if (comm_rank() == 0 && (outcome == OK || outcome == STOPPED_EARLY))
+        TRY(print_results(pool, &session, outcome, first_step, clock_seconds() - began));
+    return outcome;
+}
+
+const Command train_command = {
+    .name = "train",
+    .usage = "[--data DATA] [--out RUN] [options]",
+    .summary = "Train a model, or continue the run in --out",
+    .options = options,
+    .reads_config = true,
+    .run = train,
+};

@@ -1,0 +1,22 @@
+// The losses. Each is a sum of terms that depend on one score.
+#pragma once
+
+#include "config/settings.h"
+
+typedef struct {
+    double value, slope;
+} Term;
+
+typedef Term TermOfScore(double score);
+
+TermOfScore score_itself;
+
+typedef enum { UNCONSTRAINED, CLIPPED, PENALISED, SPECTRALLY_NORMALISED } Constraint;
+
+// Both networks descend the mean of their terms.
+typedef struct {
+    TermOfScore *critic_on_real, *critic_on_fake, *generator;
+    Constraint constraint; // how the critic is kept Lipschitz
+} Loss;
+
+extern const Loss losses[]; // by LossKind

@@ -1,0 +1,49 @@
+#include "train/model.h"
+
+#include "train/checkpoint.h"
+
+static Status read_network(Pool *pool, Trained *trained, const Checkpoint *checkpoint,
+                           const char *name, const Network *network) {
+    TRY(POOL_ALLOC(pool, &trained->parameters, network->parameter_count));
+    TRY(POOL_ALLOC(pool, &trained->statistics, network->statistics_count));
+    return checkpoint_read_final(*trained, checkpoint, name, network);
+}
+
+Status model_open(Pool *pool, Model **opened, const char *run) {
+    SCOPED_POOL(scratch); // closes the file
+    Checkpoint checkpoint;
+    Codec *codec;
+    TRY(POOL_ALLOC(pool, opened, 1));
+    Model *model = *opened;
+    Settings *settings = &model->settings;
+    TRY(checkpoint_locate(pool, &model->path, run));
+    TRY(checkpoint_open(&scratch, &checkpoint, model->path));
+    TRY(options_reset(pool, (const OptionSet[]){SETTINGS_SETS(settings), {0}}));
+    TRY(checkpoint_read_settings(pool, (const OptionSet[]){EXPERIMENT_SETS(settings), {0}},
+                                 &checkpoint, KEEP_CHOSEN));
+    TRY(codec_load(pool, &codec, checkpoint.archive));
+    model->codec = codec;
+    model->step = checkpoint.step;
+    model->data_fingerprint = checkpoint.data_fingerprint;
+    TRY(gan_build(&model->gan, &settings->network, codec_form(codec)));
+    TRY(read_network(pool, &model->generator, &checkpoint, "generator", &model->gan.generator));
+    return read_network(pool, &model->critic, &checkpoint, "critic", &model->gan.critic);
+}
+
+Status model_generate(const Model *model, float *samples, const float *latents,
+                      const float *conditions, uint64_t seed, uint64_t first, size_t count) {
+    return infer_samples(samples, &model->gan, model->generator, latents, conditions, seed,
+                         (Range){first, count});
+}
+
+Status model_score(const Model *model, float *scores, const float *samples, const float *conditions,
+                   size_t count) {
+    return infer_scores(scores, &model->gan, model->critic, samples, conditions, count);
+}
+
+Status model_describe(Pool *pool, const char **text, const Model *model) {
+    const char *networks, *training;
+    TRY(gan_describe(pool, &networks, &model->gan));
+    TRY(training_describe(pool, &training, &model->settings.training));
+    return pool_format(pool, text, "%s\n%s", networks, training);
+}

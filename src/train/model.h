@@ -1,0 +1,34 @@
+// A trained model, opened from a checkpoint to draw and score samples. Nothing here is collective.
+#pragma once
+
+#include "config/settings.h"
+#include "data/codec.h"
+#include "nn/inference.h"
+
+typedef struct {
+    const char *path; // of the checkpoint
+    int64_t step;
+    Settings settings; // `machine` and `run` are not recorded, and have their defaults
+    const Codec *codec;
+    uint64_t data_fingerprint;
+    Gan gan;
+    Trained generator, critic;
+} Model;
+
+// `run` is a run folder (its newest whole checkpoint) or one checkpoint file.
+Status model_open(Pool *pool, Model **model, const char *run);
+
+// Encoded samples [count x features] with indices first..first+count of the endless sequence that
+// `seed` names; one-hot runs are exactly one-hot. A sample's bits depend on its index alone, not on
+// `first`, `count`, ranks or threads. `latents` [count x latent] replaces the drawn ones unless
+// NULL. `conditions` [count x condition_width] are encoded. Uses the OpenMP threads; several
+// threads may call it at once.
+Status model_generate(const Model *model, float *samples, const float *latents,
+                      const float *conditions, uint64_t seed, uint64_t first, size_t count);
+
+// The critic's value for each encoded sample (a logit for the gan losses).
+Status model_score(const Model *model, float *scores, const float *samples, const float *conditions,
+                   size_t count);
+
+// A few lines on the networks and the loss.
+Status model_describe(Pool *pool, const char **text, const Model *model);

@@ -1,0 +1,29 @@
+// A network's parameters with their optimizer state, and the update that all ranks make together.
+#pragma once
+
+#include "config/settings.h"
+
+// Flat arrays of `count` floats. All but `gradients` are one copy for the whole node.
+typedef struct {
+    size_t count;
+    float *parameters;
+    float *first_moment; // NULL without momentum
+    float *second_moment;
+    float *average;        // NULL if not kept
+    float *gradients;      // this rank's term of the sum over ranks
+    float *node_gradients; // [node_size x count], which holds `gradients`
+} Weights;
+
+typedef struct {
+    int64_t number; // from 1
+    double learning_rate;
+    double clip; // 0: none
+} Update;
+
+// Collective.
+Status weights_create(Pool *pool, Weights *weights, size_t count, const TrainingOptions *options,
+                      bool averaged);
+
+// Collective. Sums the gradients over the ranks, then applies RMSProp or Adam, clipping and weight
+// averaging in one pass.
+Status weights_update(Weights *weights, const TrainingOptions *options, Update update);

@@ -1,0 +1,159 @@
+#include "train/session.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "comm/comm.h"
+#include "config/defaults.h"
+#include "store/run_claim.h"
+#include "store/run_folder.h"
+#include "train/checkpoint.h"
+
+static const char config_heading[] = "# The settings of this wgan_dist run. Valid as --config.\n";
+
+// runs/<the data's file or folder name, without extensions>
+static Status name_run_folder(Pool *pool, Settings *settings) {
+    const char *data = settings->data.data, *name = data;
+    size_t length = 0;
+    for (const char *part = data; *part && *part != ':'; part += strspn(part, "/")) {
+        size_t plain = 0;
+        while (isalnum((unsigned char)part[plain]) || part[plain] == '-' || part[plain] == '_')
+            plain++;
+        if (plain) name = part, length = plain;
+        part += strcspn(part, "/:");
+    }
+    return pool_format(pool, &settings->run.out, "runs/%.*s", length ? (int)length : 4,
+                       length ? name : "data");
+}
+
+// A folder without checkpoints may be the user's own, with a config.ini that is not ours to
+// replace.
+static Status refuse_foreign_config(const char *folder) {
+    SCOPED_POOL(scratch);
+    const char *path;
+    FILE *file;
+    char line[sizeof config_heading] = "";
+    TRY(pool_format(&scratch, &path, "%s/config.ini", folder));
+    if (access(path, F_OK) != 0) return OK;
+    TRY(file_open(&scratch, &file, path, "re"));
+    if (fgets(line, sizeof line, file) && strcmp(line, config_heading) == 0) return OK;
+    return FAIL("%s was not written by a run, and would be replaced; choose another --out", path);
+}
+
+// For rank 0. Gives the checkpoint to continue from, or else the one that --init-from names.
+static Status survey_folder(Pool *pool, const char **own, const char **borrowed,
+                            const Settings *settings) {
+    const char *folder = settings->run.out;
+    TRY(run_claim(pool, folder));
+    TRY(checkpoint_find_newest(pool, own, folder));
+    if (*own) return OK;
+    TRY(refuse_foreign_config(folder));
+    return settings->training.init_from
+               ? checkpoint_locate(pool, borrowed, settings->training.init_from)
+               : OK;
+}
+
+static Status refuse_change(Status status, const char *folder) {
+    if (status == OK) return OK;
+    status_record(
+        "%s. To start a new run, choose another --out; add --init-from %s to start it from "
+        "these weights",
+        status_message(), folder);
+    return status;
+}
+
+static Status inherit_settings(Pool *pool, Settings *settings, const Checkpoint *checkpoint,
+                               bool resumes) {
+    const OptionSet all[] = {EXPERIMENT_SETS(settings), {0}};
+    if (resumes)
+        return refuse_change(checkpoint_read_settings(pool, all, checkpoint, REFUSE_CHANGES),
+                             settings->run.out);
+    // A new run takes the old networks, and the old data unless it names its own.
+    const OptionSet data_and_network[] = {
+        {&data_option_group, &settings->data}, {&network_option_group, &settings->network}, {0}};
+    return checkpoint_read_settings(pool,
+                                    data_and_network + options_chosen(all, &settings->data.data),
+                                    checkpoint, KEEP_CHOSEN);
+}
+
+static Status open_data(Pool *pool, Session *session, const Checkpoint *checkpoint) {
+    Settings *settings = session->settings;
+    Codec *codec = NULL;
+    if (checkpoint) {
+        TRY(inherit_settings(pool, settings, checkpoint, session->resumed_from));
+        TRY(codec_load(pool, &codec, checkpoint->archive));
+    }
+    const Status opened = dataset_open(pool, &session->dataset, &settings->data, codec);
+    TRY(checkpoint ? status_in(opened, "cannot go on from %s", checkpoint->path) : opened);
+    if (checkpoint && session->resumed_from &&
+        dataset_fingerprint(session->dataset) != checkpoint->data_fingerprint)
+        return refuse_change(
+            FAIL_USAGE("--data %s%s is not what the run in %s was trained on", settings->data.data,
+                       settings->data.condition ? " with its --condition" : "", settings->run.out),
+            settings->run.out);
+    return settings_resolve(pool, settings, codec_form(dataset_codec(session->dataset)),
+                            dataset_count(session->dataset));
+}
+
+static Status write_config(Settings *settings) {
+    SCOPED_POOL(scratch);
+    const char *path, *text;
+    Draft *draft;
+    TRY(pool_format(&scratch, &path, "%s/config.ini", settings->run.out));
+    TRY(config_format(&scratch, &text, (const OptionSet[]){SETTINGS_SETS(settings), {0}}));
+    TRY(draft_open(&scratch, &draft, path));
+    fprintf(draft->stream, "%s\n%s", config_heading, text);
+    return draft_commit(draft);
+}
+
+// Rows after the checkpoint are dropped, since those steps are made again.
+static Status continue_log(Pool *pool, Session *session) {
+    SCOPED_POOL(scratch);
+    MetricsRow *rows;
+    size_t count, kept = 0;
+    TRY(metrics_read(&scratch, &rows, &count, session->settings->run.out));
+    for (; kept < count && rows[kept].values[METRIC_STEP] <= (double)session->saved_step; kept++) {
+        session->best_distance = fmin(session->best_distance, rows[kept].values[METRIC_SLICED_W1]);
+        memcpy(session->phases.seconds, &rows[kept].values[METRIC_COMPUTE_SECONDS],
+               sizeof session->phases.seconds);
+    }
+    return metrics_open(pool, &session->log, session->settings->run.out, rows, kept);
+}
+
+static Status write_first_files(Pool *pool, Session *session) {
+    const char *picture;
+    TRY(continue_log(pool, session));
+    TRY(write_config(session->settings));
+    TRY(run_folder_sweep(session->settings->run.out, session->saved_step));
+    TRY(pool_format(pool, &picture, "%s/real.png", session->settings->run.out));
+    return monitor_draw_real(&session->monitor, session->trainer->codec, picture);
+}
+
+Status session_open(Pool *pool, Session *session, Settings *settings) {
+    SCOPED_POOL(reading); // closes the checkpoint
+    const char *borrowed = NULL;
+    Checkpoint checkpoint;
+    *session = (Session){settings, .saved_step = -1, .best_distance = INFINITY};
+    if (!settings->data.data) return FAIL_USAGE("--data is empty");
+    if (!settings->run.out) TRY(name_run_folder(pool, settings));
+    TRY(comm_agree(
+        comm_rank() == 0 ? survey_folder(pool, &session->resumed_from, &borrowed, settings) : OK));
+    TRY(comm_broadcast_text(pool, &session->resumed_from));
+    TRY(comm_broadcast_text(pool, &borrowed));
+
+    const char *source = session->resumed_from ? session->resumed_from : borrowed;
+    if (source) TRY(checkpoint_open(&reading, &checkpoint, source));
+    TRY(open_data(pool, session, source ? &checkpoint : NULL));
+    TRY(trainer_create(pool, &session->trainer, settings, session->dataset));
+    if (session->resumed_from) {
+        TRY(checkpoint_resume(session->trainer, &checkpoint));
+        session->saved_step = session->trainer->progress.step;
+    } else if (borrowed) {
+        TRY(checkpoint_seed_weights(session->trainer, &checkpoint));
+    }
+    TRY(monitor_create(pool, &session->monitor, session->dataset));
+    return comm_agree(comm_rank() == 0 ? write_first_files(pool, session) : OK);
+}

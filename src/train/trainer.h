@@ -1,0 +1,66 @@
+// The state of training on one rank. step.h moves it on.
+#pragma once
+
+#include "data/sampler.h"
+#include "nn/inference.h"
+#include "nn/pass.h"
+#include "nn/spectral.h"
+#include "train/loss.h"
+#include "train/optimizer.h"
+
+// With the weights, this is all the state there is: every random number follows from it.
+typedef struct {
+    int64_t step;            // generator updates so far
+    int64_t critic_updates;  // in all, and so the number of real minibatches used
+    int64_t updates_in_step; // critic updates of the step that is under way
+} Progress;
+
+// The slots of the critic's pass.
+enum { FAKE_SLOT, REAL_SLOT, MIXED_SLOT };
+
+typedef struct {
+    const TrainingOptions *options;
+    const Loss *loss;
+    const Codec *codec;
+    Gan gan;
+    Sampler *sampler;
+    Batching batching;
+    Progress progress;
+
+    Weights generator, critic;
+    Spectral spectral; // if the loss asks for it
+    Pass generator_pass, critic_pass;
+
+    // The generator makes the fakes of `prepared_slots` updates in one pass.
+    size_t prepared_slots;
+    float *reals, *conditions; // [prepared_slots x shard x features or condition_width]
+    float *scratch;            // one slot of the critic's widest layer
+
+    // The networks as `sample` and `score` use them, once trainer_calibrate() has run.
+    Trained final_generator, final_critic;
+
+    double data_seconds;
+} Trainer;
+
+// Collective. Starts from random weights. The trainer keeps pointers into `settings`.
+Status trainer_create(Pool *pool, Trainer **trainer, const Settings *settings, Dataset *dataset);
+
+static inline size_t shard_rows(const Trainer *trainer) {
+    return trainer->batching.shard.count;
+}
+
+static inline RandomStream trainer_stream(const Trainer *trainer, RandomPurpose purpose,
+                                          uint64_t round) {
+    return (RandomStream){trainer->options->seed, purpose, round};
+}
+
+static inline float *slot_reals(const Trainer *trainer, size_t slot) {
+    return trainer->reals + slot * shard_rows(trainer) * trainer->gan.form.features;
+}
+
+static inline float *slot_conditions(const Trainer *trainer, size_t slot) {
+    return trainer->conditions + slot * shard_rows(trainer) * condition_width(&trainer->gan.form);
+}
+
+// Collective. Measures the batch-norm statistics that go with the final networks.
+Status trainer_calibrate(Trainer *trainer);
