@@ -17,11 +17,11 @@ test-e2e: all
 
 crosscheck:
 	@scripts/install-packages build test crosscheck
-	@$(MAKE) --no-print-directory -j$(JOBS) all $(BUILD)/dump_gradients
+	@$(MAKE) --no-print-directory -j$(JOBS) all $(BUILD)/dump_inputs
 	$(PYTEST) tests/crosscheck
 
 $(UNIT_TESTS): $(call objects_of,$(wildcard tests/unit/*.c)) $(CORE)
 	$(LINK) $(shell $(PKG_CONFIG) --libs criterion)
 
-$(BUILD)/dump_gradients: $(call objects_of,tests/crosscheck/dump_gradients.c) $(CORE)
+$(BUILD)/dump_inputs: $(call objects_of,tests/crosscheck/dump_inputs.c) $(CORE)
 	$(LINK)

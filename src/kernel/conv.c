@@ -1,7 +1,7 @@
 #include "kernel/conv.h"
 
 // Below these, Winograd's transforms cost more than the multiplications that they save.
-enum { WINOGRAD_FROM_CHANNELS = 16, WINOGRAD_FROM_POINTS = 256 };
+enum { WINOGRAD_FROM_CHANNELS = 8, WINOGRAD_FROM_POINTS = 256 };
 
 static bool is_halving(ConvAxis axis) {
     return axis.kernel == 4 && axis.stride == 2 && axis.pad == 1;

@@ -4,22 +4,29 @@
 //
 // Work goes in blocks of samples and large channels that stay in cache. Transformed weights are
 // made afresh for each block: reading them back from memory would cost as much.
-#include <stdlib.h>
-
 #include "kernel/conv_matrix.h"
 #include "kernel/simd.h"
 #include "kernel/threads.h"
 #include "kernel/winograd_transforms.h"
 
 enum { PHASES = 4 };
-#define KNOB(name, value) (getenv(#name) ? (size_t)atoi(getenv(#name)) : (size_t)(value))
+// The size of a block. Kernels that are transformed again for each block want more tiles to repay
+// it.
+enum {
+    FEWEST_CHANNELS = 32,
+    MOST_CHANNELS = 128,
+    CHANNEL_PAIRS = 32768,
+    TILES = 128,
+    MORE_TILES = 256
+};
 
-// One block: its place in the problem, and a matrix for each of the 25 points, `step` floats apart.
+// A matrix for each of the 25 points, `step` floats apart.
 typedef struct {
     float *values;
     size_t step;
 } Points;
 
+// One block and its place in the problem.
 typedef struct {
     const ConvShape *shape;
     size_t tiles_across, tiles; // in one sample
@@ -50,9 +57,10 @@ static Tiling measure(const Conv *conv) {
 
 static void plan(Conv *conv, size_t samples) {
     const size_t channels = conv->shape.large_channels;
-    const size_t blocks = divide_up(channels, KNOB(WC, 64));
+    const size_t most = min_size(MOST_CHANNELS, CHANNEL_PAIRS / conv->shape.small_channels);
+    const size_t blocks = divide_up(channels, max_size(FEWEST_CHANNELS, most));
     conv->block_channels = min_size(channels, round_up(divide_up(channels, blocks), SIMD_FLOATS));
-    const size_t tiles = blocks > 1 ? KNOB(WT2, 256) : KNOB(WT1, 128);
+    const size_t tiles = blocks > 1 ? MORE_TILES : TILES;
     conv->block_samples = min_size(samples, divide_up(tiles, measure(conv).tiles));
     const Tiling t = measure(conv);
     conv->workspace_floats = TILE_POINTS * (t.inputs.step + t.kernels.step + t.outputs.step) +

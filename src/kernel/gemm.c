@@ -11,20 +11,57 @@
 
 #include "base/numbers.h"
 
-// A pool of OpenBLAS's own would fight with our threads and with the other ranks.
-__attribute__((constructor)) static void keep_openblas_serial(void) {
-    openblas_set_num_threads(1);
+static bool has_avx512(void) {
+#ifdef __x86_64__
+    return __builtin_cpu_supports("avx512vl");
+#else
+    return false;
+#endif
 }
 
-static void multiply(const Product *p) {
+// An OpenBLAS that is older than the CPU, or held back by OPENBLAS_CORETYPE, runs a narrow kernel.
+static bool openblas_lags(void) {
+#ifdef __x86_64__
+    static const char *const kernels[] = {"SkylakeX", "Cooperlake", "SapphireRapids", // AVX-512
+                                          "Haswell", "Zen"};                          // AVX2
+    for (size_t i = 0; i < (has_avx512() ? 3 : COUNT_OF(kernels)); i++)
+        if (strcasecmp(openblas_get_corename(), kernels[i]) == 0) return false;
+    return __builtin_cpu_supports("avx2");
+#else
+    return false;
+#endif
+}
+
+static bool onednn_for_all;
+
+__attribute__((constructor)) static void set_libraries_up(void) {
+    openblas_set_num_threads(1); // a pool of its own would fight with our threads and other ranks
+    onednn_for_all = has_avx512() || openblas_lags();
+}
+
 #ifdef WGAN_WITH_DNNL
+// With AVX2, oneDNN wins by not packing its operands, until it must walk down long columns.
+static bool suits_onednn(const Product *p) {
+    const bool is_thin = min_size(p->rows, min_size(p->columns, p->inner)) < 16;
+    if (onednn_for_all || is_thin || p->b.transposed) return true;
+    return p->a.transposed ? max_size(p->a.stride, p->b.stride) < 256 : p->b.stride <= 256;
+}
+
+// It fails only when out of memory, and before it writes.
+static bool multiply_with_onednn(const Product *p) {
     const int threads = omp_get_max_threads();
     omp_set_num_threads(1);
     const dnnl_status_t status = dnnl_sgemm(
         p->a.transposed ? 'T' : 'N', p->b.transposed ? 'T' : 'N', p->rows, p->columns, p->inner, 1,
         p->a.values, p->a.stride, p->b.values, p->b.stride, p->accumulate, p->out, p->out_stride);
     omp_set_num_threads(threads);
-    if (status == dnnl_success) return; // it fails before it writes, when out of memory
+    return status == dnnl_success;
+}
+#endif
+
+static void multiply(const Product *p) {
+#ifdef WGAN_WITH_DNNL
+    if (suits_onednn(p) && multiply_with_onednn(p)) return;
 #endif
     cblas_sgemm(CblasRowMajor, p->a.transposed ? CblasTrans : CblasNoTrans,
                 p->b.transposed ? CblasTrans : CblasNoTrans, p->rows, p->columns, p->inner, 1,
@@ -53,31 +90,25 @@ Product product_part(Product product, size_t first_row, size_t rows, size_t firs
 }
 
 const char *gemm_library(void) {
-    static char name[96];
-#ifdef WGAN_WITH_DNNL
-    snprintf(name, sizeof name, "oneDNN %d.%d.%d", dnnl_version()->major, dnnl_version()->minor,
-             dnnl_version()->patch);
-#else
-    char version[32] = "";
+    static char name[128];
+    char version[32] = "", extra[48] = "";
     sscanf(openblas_get_config(), "OpenBLAS %31s", version);
-    snprintf(name, sizeof name, "OpenBLAS %s, %s kernel", version, openblas_get_corename());
+#ifdef WGAN_WITH_DNNL
+    snprintf(extra, sizeof extra, ", with oneDNN %d.%d for %s products", dnnl_version()->major,
+             dnnl_version()->minor, onednn_for_all ? "all" : "some");
 #endif
+    snprintf(name, sizeof name, "OpenBLAS %s (%s kernel)%s", version, openblas_get_corename(),
+             extra);
     return name;
 }
 
 const char *gemm_advice(void) {
-#if defined(__x86_64__) && !defined(WGAN_WITH_DNNL)
-    static const char *const kernels[] = {"SkylakeX", "Cooperlake", "SapphireRapids", // AVX-512
-                                          "Haswell", "Zen"};                          // AVX2
-    const bool has_avx512 = __builtin_cpu_supports("avx512vl");
-    if (!__builtin_cpu_supports("avx2")) return NULL;
-    for (size_t i = 0; i < (has_avx512 ? 3 : COUNT_OF(kernels)); i++)
-        if (strcasecmp(openblas_get_corename(), kernels[i]) == 0) return NULL;
-    return has_avx512 ? "this CPU has AVX-512, which OpenBLAS is not using; "
-                        "OPENBLAS_CORETYPE=SkylakeX may double the speed"
-                      : "this CPU has AVX2, which OpenBLAS is not using; "
-                        "OPENBLAS_CORETYPE=Haswell may double the speed";
-#else
-    return NULL;
+#ifndef WGAN_WITH_DNNL
+    if (openblas_lags())
+        return has_avx512() ? "OpenBLAS is not using this CPU's AVX-512; "
+                              "OPENBLAS_CORETYPE=SkylakeX may double the speed"
+                            : "OpenBLAS is not using this CPU's AVX2; "
+                              "OPENBLAS_CORETYPE=Haswell may double the speed";
 #endif
+    return NULL;
 }

@@ -5,6 +5,9 @@ import os
 import subprocess
 from pathlib import Path
 
+import h5py
+import numpy as np
+
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("WGAN_BUILD", ROOT / "build"))
 PROGRAM = BUILD / "wgan_dist"
@@ -41,3 +44,36 @@ def error_of(*words, ranks=None, status=1):
     stderr = run(*words, ranks=ranks, status=status).stderr
     assert stderr.count("wgan_dist: error: ") == 1, stderr
     return stderr.split("wgan_dist: error: ")[1].split("\n-----")[0].strip()
+
+
+def checkpoint_of(folder):
+    return sorted(Path(folder).glob("checkpoint-*.h5"))[-1]
+
+
+def arrays_of(checkpoint):
+    """Every array of a checkpoint that is not a setting, by name."""
+    arrays = {}
+
+    def keep(name, item):
+        if isinstance(item, h5py.Dataset) and not name.startswith("settings/"):
+            arrays[name] = item[()]
+
+    with h5py.File(checkpoint) as file:
+        file.visititems(keep)
+    return arrays
+
+
+def assert_same_bits(folder, other):
+    """The newest checkpoints of two runs hold the same."""
+    assert checkpoint_of(folder).name == checkpoint_of(other).name
+    np.testing.assert_equal(arrays_of(checkpoint_of(folder)), arrays_of(checkpoint_of(other)))
+
+
+def read_config(folder):
+    lines = (Path(folder) / "config.ini").read_text().splitlines()
+    pairs = (line.split("=", 1) for line in lines if "=" in line)
+    return {key.strip(): value.strip() for key, value in pairs}
+
+
+def read_metrics(folder):
+    return np.atleast_1d(np.genfromtxt(Path(folder) / "metrics.csv", delimiter=",", names=True))

@@ -1,0 +1,153 @@
+"""The networks and losses written plainly in PyTorch, in double, with autograd."""
+
+import math
+
+import h5py
+import numpy as np
+import torch
+import torch.nn.functional as F
+from program import read_config
+from torch import nn
+
+torch.set_default_dtype(torch.float64)
+torch.set_num_threads(1)
+
+ACTIVATIONS = {
+    "relu": nn.ReLU,
+    "leaky-relu": lambda: nn.LeakyReLU(0.2),
+    "tanh": nn.Tanh,
+    "sigmoid": nn.Sigmoid,
+}
+
+
+def tensors(path, group):
+    with h5py.File(path) as file:
+        return {k: torch.tensor(np.array(v)).double() for k, v in file.get(group, {}).items()}
+
+
+def dense_layers(sizes):
+    return lambda i, bias: nn.Linear(sizes[i], sizes[i + 1], bias=bias), len(sizes) - 1
+
+
+def convolutions(extent, channels, vector, width, extra, transposed):
+    """Halves each axis of 6 or more, doubling the channels, then covers what is left."""
+    axes, stages = len(extent), []
+
+    def add(out, halve):
+        nonlocal extent, channels
+        halved = [halve and n >= 6 for n in extent]
+        kernel = [4 if h else 3 if n > 1 else 1 for h, n in zip(halved, extent, strict=True)]
+        odd = [n % 2 * h for h, n in zip(halved, extent, strict=True)]
+        stages.append(
+            (channels, out, kernel, [1 + h for h in halved], [min(k - 1, 1) for k in kernel], odd)
+        )
+        extent, channels = [n >> h for h, n in zip(halved, extent, strict=True)], out
+
+    add(width, True)
+    for _ in range(extra):
+        add(width, False)
+    while max(extent) >= 6:
+        add(min(2 * channels, 8 * width), True)
+    stages.append((channels, vector, extent, 1, 0, 0))
+
+    def layer(i, bias):
+        large, small, kernel, stride, pad, odd = stages[~i if transposed else i]
+        if transposed:
+            kind = getattr(nn, f"ConvTranspose{axes}d")
+            return kind(small, large, kernel, stride, pad, odd, bias=False)
+        return getattr(nn, f"Conv{axes}d")(large, small, kernel, stride, pad, bias=False)
+
+    return layer, len(stages)
+
+
+def stack(layer, count, activation, normed_from, axes):
+    modules = []
+    for i in range(count - 1):
+        normed = normed_from is not None and i >= normed_from
+        modules.append(linear := layer(i, not normed))
+        if normed:
+            outputs = linear.out_channels if axes else linear.out_features
+            modules.append(getattr(nn, f"BatchNorm{max(axes, 1)}d")(outputs))
+        modules.append(ACTIVATIONS[activation]())
+    return nn.Sequential(*modules, layer(count - 1, True))
+
+
+class Reference:
+    """`shape` is one sample's, channels last. Samples are passed around flat in that order."""
+
+    def __init__(self, run, inputs, shape):
+        self.config = config = read_config(run)
+        self.inputs, self.shape = inputs, shape
+        with h5py.File(inputs) as file:
+            self.bounded, classes = file.attrs["bounded"], int(file.attrs["classes"])
+        conditions = self.input("real_condition", 0).shape[1]
+        self.projected = classes if config["critic-arch"] == "dcgan" else 0
+        self.generator = self.build("", int(config["latent"]) + conditions, 0)
+        self.critic = self.build("critic-", 1 + self.projected, conditions - self.projected)
+
+    def build(self, prefix, vector, appended):
+        config, is_generator = self.config, not prefix
+        width, axes = int(config[prefix + "width"]), 0
+        if config[prefix + "arch"] == "mlp":
+            sizes = [math.prod(self.shape) + appended, *[width] * int(config["depth"]), vector]
+            layers = dense_layers(sizes[::-1] if is_generator else sizes)
+        else:
+            *extent, channels = self.shape
+            extra, axes = int(config["extra-layers"]), len(extent)
+            layers = convolutions(extent, channels + appended, vector, width, extra, is_generator)
+        normed = config["batch-norm"] in ("both", "generator" if is_generator else "critic")
+        normed_from = int(not is_generator) if normed else None
+        return stack(*layers, config[prefix + "activation"], normed_from, axes)
+
+    def input(self, name, index):
+        return tensors(self.inputs, name)[str(index)]
+
+    def in_groups(self, network, x):
+        return torch.cat(
+            [network(part) for part in x.split(int(self.config["norm-group"]) or len(x))]
+        )
+
+    def generate(self, update, condition):
+        x = torch.cat([self.input("latent", update), condition], 1)
+        if self.config["arch"] == "dcgan":
+            x = x.reshape(*x.shape, *[1] * (len(self.shape) - 1))
+        x = self.in_groups(self.generator, x).movedim(1, -1).flatten(1)
+        x = x.tanh() if self.bounded else x.clone()
+        gumbel = -(-self.input("category_noise", update).log()).log()
+        for one_hot in tensors(self.inputs, "one_hot").values():
+            run = slice(int(one_hot[0, 0]), int(one_hot.sum()))
+            x[:, run] = ((x + gumbel)[:, run] / float(self.config["temperature"])).softmax(1)
+        return x
+
+    def score(self, x, condition):
+        classes, appended = condition[:, : self.projected], condition[:, self.projected :]
+        if self.config["critic-arch"] == "dcgan":
+            x = x.reshape(len(x), -1, self.shape[-1])
+            x = torch.cat([x, appended[:, None].expand(-1, x.shape[1], -1)], 2)
+            x = x.reshape(len(x), *self.shape[:-1], -1).movedim(-1, 1)
+        else:
+            x = torch.cat([x, appended], 1)
+        outputs = self.in_groups(self.critic, x).flatten(1)
+        return outputs[:, 0] + (outputs[:, 1:] * classes).sum(1)
+
+    def critic_loss(self, critic_update, update):
+        real, condition = (self.input(name, critic_update) for name in ("real", "real_condition"))
+        fake = self.generate(update, condition).detach()
+        on_real, on_fake = self.score(real, condition), self.score(fake, condition)
+        if self.config["loss"].startswith("gan"):
+            return F.softplus(-on_real).mean() + F.softplus(on_fake).mean()
+        loss = on_fake.mean() - on_real.mean()
+        if self.config["loss"] == "wgan-gp":
+            share = self.input("mixing", critic_update)
+            mixed = (share * real + (1 - share) * fake).requires_grad_()
+            (slope,) = torch.autograd.grad(
+                self.score(mixed, condition).sum(), mixed, create_graph=True
+            )
+            loss = loss + float(self.config["penalty"]) * (slope.norm(dim=1) - 1).square().mean()
+        return loss
+
+    def generator_loss(self, step, update):
+        condition = self.input("drawn_condition", step)
+        scores = self.score(self.generate(update, condition), condition)
+        terms = {"gan": F.softplus(-scores), "gan-minimax": -F.softplus(scores)}
+        return terms.get(self.config["loss"], -scores).mean()
