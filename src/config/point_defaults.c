@@ -1,8 +1,22 @@
+// Tuned on the toy sets.
 #include "config/defaults.h"
+
+static const char *const by_loss[] = {
+    [LOSS_WGAN] = "clip=0.1\n lr=1e-3\n lr-critic=2e-3\n critic-warmup=0",
+    [LOSS_WGAN_GP] = "penalty=0.1\n lr=1e-3\n beta1=0.5",
+    [LOSS_WGAN_SN] = "lr=1e-3",
+    [LOSS_GAN] = "lr=2e-4\n lr-critic=1e-3",
+    [LOSS_GAN_MINIMAX] = "lr=2e-4\n lr-critic=1e-3",
+};
 
 Status point_defaults(Pool *pool, const char **lines, const Settings *settings,
                       const SampleForm *form, size_t samples) {
-    (void)settings, (void)form, (void)samples;
-    return pool_format(pool, lines, "%s",
-                       "width=128\n latent=2\n batch=256\n steps=5000\n penalty=0.1");
+    (void)samples;
+    // The decay does not follow --steps, so a run that is extended equals one that was not.
+    return pool_format(pool, lines,
+                       "%s\n width=%zu\n latent=%zu\n batch=256\n steps=5000\n"
+                       "lr-final=0.1\n decay-steps=5000",
+                       by_loss[settings->training.loss],
+                       min_size(512, round_up(8 * form->features, 64)),
+                       min_size(128, round_up(2 * form->features, 8)));
 }
