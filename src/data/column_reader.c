@@ -34,6 +34,7 @@ void column_reader_start(ColumnReader *reader, Pool *pool, Column *column, int c
     };
     const Column *known = column_known(request, column->name);
     const char *own = request->options->missing;
+    if (!own && known) own = known->missing_text;
     CellNumber number;
     *reader = (ColumnReader){pool,
                              column,
@@ -42,6 +43,7 @@ void column_reader_start(ColumnReader *reader, Pool *pool, Column *column, int c
                              known ? known->missing_text : NULL,
                              own && cell_to_number(&number, own, '.') ? number.value : NAN,
                              point,
+                             .is_label = request->is_labels,
                              .reading = readings[choice][0],
                              .last_reading = readings[choice][1]};
 }
@@ -156,7 +158,8 @@ static Status finish_text(ColumnReader *reader, double *values, size_t rows, siz
         for (size_t row = 0; row < rows; row++)
             present += !isnan(values[row * stride]);
     }
-    if (is_inferred && table_looks_like_identifiers(column->name, named, present, true))
+    if (is_inferred && (!reader->is_label || named > MAX_CATEGORIES) &&
+        table_looks_like_identifiers(column->name, named, present, true))
         column->kind = 2 * phrases > distinct ? COLUMN_TEXT : COLUMN_IDENTIFIER;
     return OK;
 }

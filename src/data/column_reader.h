@@ -14,6 +14,7 @@ typedef struct {
     const char *own_missing, *known_missing;
     double own_missing_value;
     char point; // the decimal mark to try first
+    bool is_label;
 
     int reading, last_reading;
     bool must_repeat;

@@ -117,7 +117,8 @@ Status condition_fit(Pool *pool, Condition *condition, Table *table, const size_
     return fit_transforms(pool, condition, values, table->rows);
 }
 
-Status condition_match(const Condition *condition, Table *table) {
+// Columns match by name, or failing that by position.
+static Status match_columns(const Condition *condition, Table *table) {
     const size_t width = condition_value_count(condition);
     if (table->column_count != width)
         return FAIL("it has %zu values a sample, but the model's condition has %zu",
@@ -132,6 +133,12 @@ Status condition_match(const Condition *condition, Table *table) {
     for (size_t i = 0; named != width && i < width; i++)
         table->columns[i].condition = (int)i;
     return OK;
+}
+
+Status condition_read_table(Pool *pool, Table *table, Location location, const Condition *known) {
+    const Request request = {location, &(DataOptions){0}, .labels_of = known, .is_labels = true};
+    TRY(table_read(pool, table, &request));
+    return known ? status_in(match_columns(known, table), "%s", location.text) : OK;
 }
 
 static Status extract_classes(double *values, const Condition *condition, const Table *table,

@@ -1,4 +1,6 @@
+#include <limits.h>
 #include <string.h>
+#include <unistd.h>
 #include <xxhash.h>
 
 #include "base/log.h"
@@ -21,9 +23,8 @@ Status dataset_open(Pool *pool, Dataset **opened, const DataOptions *options, co
     TRY(pool_format(pool, &dataset->name, "%s", options->data));
     TRY(location_find(pool, &request.location, dataset->name));
     TRY(location_holds_table(&is_table, &request.location));
-    if (known && is_table != (known->columns != NULL))
-        return FAIL("%s is %s, unlike the model or data that it goes with", dataset->name,
-                    is_table ? "a table" : "not a table");
+    if (known && known->columns && !is_table)
+        return FAIL("%s is not a table, unlike the model or data that it goes with", dataset->name);
     TRY(is_table ? dataset_open_table(pool, dataset, &request)
                  : dataset_open_array(pool, dataset, &request));
 
@@ -36,6 +37,27 @@ Status dataset_open(Pool *pool, Dataset **opened, const DataOptions *options, co
         return FAIL_USAGE("--holdout %g of %zu samples is none", options->holdout,
                           dataset->usable_count);
     return OK;
+}
+
+static Status make_absolute(Pool *pool, const char **text) {
+    SCOPED_POOL(scratch);
+    Location location;
+    char folder[PATH_MAX];
+    if (!*text || **text == '/' || location_find(&scratch, &location, *text) != OK ||
+        location.format == &toy_format)
+        return OK;
+    if (!getcwd(folder, sizeof folder)) return FAIL_ERRNO("cannot find the current folder");
+    return pool_format(pool, text, "%s/%s", folder, *text);
+}
+
+Status dataset_absolute_options(Pool *pool, DataOptions *options) {
+    SCOPED_POOL(scratch);
+    Location location;
+    bool is_table;
+    TRY(location_find(&scratch, &location, options->data));
+    TRY(location_holds_table(&is_table, &location));
+    TRY(make_absolute(pool, &options->data));
+    return is_table ? OK : make_absolute(pool, &options->condition); // a table's names its columns
 }
 
 Status dataset_random(Pool *pool, Dataset **made, const SampleForm *form, size_t count) {
@@ -99,6 +121,25 @@ size_t dataset_held_out_count(const Dataset *dataset) {
 
 uint64_t dataset_fingerprint(const Dataset *dataset) {
     return dataset->fingerprint;
+}
+
+size_t dataset_count_in_files(const Dataset *dataset) {
+    return dataset->stored_count;
+}
+
+size_t dataset_complete_before(const Dataset *dataset, size_t in_files) {
+    size_t first = 0, end = dataset->incomplete_count; // finds the first range that ends later
+    while (first < end) {
+        const size_t middle = (first + end) / 2;
+        if (range_end(dataset->incomplete[middle]) <= in_files)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    if (first == dataset->incomplete_count)
+        return in_files - (dataset->stored_count - dataset->usable_count);
+    const size_t start = dataset->incomplete[first].first;
+    return (size_t)dataset->usable_before[first] - (start - min_size(start, in_files));
 }
 
 Status dataset_describe(Pool *pool, const char **text, const Dataset *dataset) {

@@ -14,6 +14,9 @@ typedef struct Dataset Dataset;
 // its index is category_count or `classes`, one past the last, and it is encoded as all zeros.
 Status dataset_open(Pool *pool, Dataset **dataset, const DataOptions *options, const Codec *known);
 
+// Makes the paths in the options absolute, so that they hold in any folder.
+Status dataset_absolute_options(Pool *pool, DataOptions *options);
+
 // Collective. Uniform random samples of this form, for benchmarks.
 Status dataset_random(Pool *pool, Dataset **dataset, const SampleForm *form, size_t count);
 
@@ -21,6 +24,11 @@ const Codec *dataset_codec(const Dataset *dataset);
 size_t dataset_count(const Dataset *dataset);          // samples that training sees
 size_t dataset_held_out_count(const Dataset *dataset); // by --holdout, whatever the seed
 uint64_t dataset_fingerprint(const Dataset *dataset);  // of the content, conditions too
+
+// The files may hold incomplete samples, which are left out. This counts them too, and the other
+// says how many of the files' first `in_files` samples are complete.
+size_t dataset_count_in_files(const Dataset *dataset);
+size_t dataset_complete_before(const Dataset *dataset, size_t in_files);
 
 // A few lines for the start-up summary, with no line break after the last.
 Status dataset_describe(Pool *pool, const char **text, const Dataset *dataset);

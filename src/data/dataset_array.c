@@ -144,15 +144,18 @@ static Status read_labels(Pool *pool, Table *labels, const Dataset *dataset, con
     if (name && strcmp(name, "none") == 0) name = NULL;
     if (!is_wanted)
         return name ? FAIL_USAGE("the model is not conditional, so leave out --condition") : OK;
-    if (!name && dataset->source->labels) *labels = *dataset->source->labels;
+    if (!name && dataset->source->labels) {
+        *labels = *dataset->source->labels;
+        if (data->known) labels->columns->condition = 0;
+    }
     if (!name && !labels->columns && data->known)
         return FAIL_USAGE("the model is conditional, so %s needs its labels: give --condition",
                           dataset->name);
     if (!name) return OK;
 
-    Request request = {.options = &(DataOptions){0}};
-    TRY(location_find(pool, &request.location, name));
-    TRY(table_read(pool, labels, &request));
+    Location location;
+    TRY(location_find(pool, &location, name));
+    TRY(condition_read_table(pool, labels, location, data->known ? &data->known->condition : NULL));
     if (labels->rows == dataset->stored_count) return OK;
     return FAIL("--condition %s has %zu rows, but %s has %zu samples", name, labels->rows,
                 dataset->name, dataset->stored_count);
@@ -164,10 +167,7 @@ static Status read_conditions(Pool *pool, double **values, Condition *fitted,
     Table labels;
     TRY(read_labels(pool, &labels, dataset, request));
     if (!labels.columns) return OK;
-    if (request->known) {
-        TRY(status_in(condition_match(&request->known->condition, &labels), "--condition"));
-        return condition_extract(pool, values, &request->known->condition, &labels);
-    }
+    if (request->known) return condition_extract(pool, values, &request->known->condition, &labels);
     size_t *picks;
     TRY(POOL_ALLOC(pool, &picks, labels.column_count));
     for (size_t i = 0; i < labels.column_count; i++)

@@ -44,6 +44,22 @@ static Status fit_codec(Pool *pool, Codec *codec, Table *table, const DataOption
                 codec->form.features, MAX_FEATURES);
 }
 
+// A table of plain numbers can stand for an array, with a sample in each row.
+static Status check_as_array(const Table *table, const Codec *known) {
+    bool fits = table->column_count == known->value_count && !condition_width(&known->form);
+    for (const Column *column = table->columns; column < table->columns + table->column_count;
+         column++)
+        fits &= (column->kind == COLUMN_REAL || column->kind == COLUMN_INTEGER) &&
+                !column->missing_share;
+    return fits ? OK : FAIL("it is a table, unlike the model or data that it goes with");
+}
+
+static Status match_codec(Pool *pool, Codec *fitted, Table *table, const Request *request) {
+    const Codec *known = request->known;
+    if (!known) return fit_codec(pool, fitted, table, request->options);
+    return known->columns ? table_conform(pool, table, known) : check_as_array(table, known);
+}
+
 Status dataset_open_table(Pool *pool, Dataset *dataset, const Request *request) {
     SCOPED_POOL(scratch);
     Pool *table_pool = comm_size() == 1 ? pool : &scratch; // a lone rank keeps what it has read
@@ -52,10 +68,10 @@ Status dataset_open_table(Pool *pool, Dataset *dataset, const Request *request) 
     const Codec *codec = request->known ? request->known : &fitted;
     double *values, *conditions = NULL;
     if (comm_rank() == 0) {
-        TRY(table_read(table_pool, &table, request));
-        TRY(status_in(request->known ? table_conform(table_pool, &table, codec)
-                                     : fit_codec(&scratch, &fitted, &table, request->options),
-                      "%s", dataset->name));
+        Request reading = *request;
+        if (reading.known && !reading.known->columns) reading.known = NULL;
+        TRY(table_read(table_pool, &table, &reading));
+        TRY(status_in(match_codec(table_pool, &fitted, &table, request), "%s", dataset->name));
         TRY(status_in(condition_extract(&scratch, &conditions, &codec->condition, &table), "%s",
                       dataset->name));
     }

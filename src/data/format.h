@@ -19,7 +19,9 @@ typedef struct {
 typedef struct {
     Location location;
     const DataOptions *options;
-    const Codec *known; // may be NULL
+    const Codec *known;         // may be NULL
+    bool is_labels;             // so no column holds identifiers
+    const Condition *labels_of; // the known condition, or NULL
 } Request;
 
 typedef enum {

@@ -1,6 +1,7 @@
 #include "plot/picture.h"
 
 #include "base/files.h"
+#include "data/formats/image_file.h"
 #include "plot/picture_kinds.h"
 
 enum { SCATTERED = 2048, LARGEST_GRID = 8, GRID_VALUES = 1 << 20 };
@@ -25,6 +26,7 @@ Status picture_write(const char *path, const Codec *codec, const float *samples,
     TRY(is_scattered(codec) ? picture_draw_scatter(&scratch, &raster, codec, samples, real, count)
                             : picture_draw_grid(&scratch, &raster, codec, samples, count));
     TRY(draft_open(&scratch, &draft, path));
-    TRY(status_in(raster_write_png(draft->stream, &raster), "cannot write %s", path));
+    const ImageSize size = {raster.width, raster.height, 3};
+    TRY(status_in(image_write_png(draft->stream, raster.pixels, size), "cannot write %s", path));
     return draft_commit(draft);
 }

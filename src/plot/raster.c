@@ -1,10 +1,9 @@
 #include "plot/raster.h"
 
-#include <png.h>
 #include <string.h>
 
 Status raster_create(Pool *pool, Raster *raster, size_t width, size_t height) {
-    *raster = (Raster){width, height, .channels = 3};
+    *raster = (Raster){width, height, NULL};
     TRY(POOL_ALLOC(pool, &raster->pixels, width * height * 3));
     memset(raster->pixels, UINT8_MAX, width * height * 3);
     return OK;
@@ -19,15 +18,4 @@ void raster_paint(Raster *raster, long left, long top, long width, long height, 
             for (int i = 0; i < 3; i++)
                 pixel[i] = (uint8_t)((1 - opacity) * pixel[i] + opacity * paint[i]);
         }
-}
-
-Status raster_write_png(FILE *stream, const Raster *raster) {
-    static const png_uint_32 formats[] = {PNG_FORMAT_GRAY, PNG_FORMAT_GA, PNG_FORMAT_RGB,
-                                          PNG_FORMAT_RGBA};
-    png_image image = {.version = PNG_IMAGE_VERSION,
-                       .width = raster->width,
-                       .height = raster->height,
-                       .format = formats[raster->channels - 1]};
-    if (png_image_write_to_stdio(&image, stream, 0, raster->pixels, 0, NULL)) return OK;
-    return ferror(stream) ? FAIL_ERRNO("%s", image.message) : FAIL("%s", image.message);
 }

@@ -120,6 +120,8 @@ static Verdict judge_first_record(const Head *head, size_t first, const Request 
         numbered += is_whole && strtoul(text, NULL, 10) + !*record->fields->text == i;
         if (cell_is_missing(text)) continue;
         if (column_known(request, text)) return IS_HEADER;
+        const Condition *condition = request->labels_of;
+        if (condition && condition_find_class(condition, text) < condition->classes) return IS_DATA;
         if (2 * below.values > below.present) {
             if (!is_value(text)) return IS_HEADER;
             numeric++;

@@ -38,3 +38,6 @@ Status image_read_size(ImageSize *size, const char *path);
 
 // Gives the image upright, scaled to cover `size`, and cropped to its middle.
 Status image_read(uint8_t *pixels, ImageSize size, const char *path);
+
+// Also takes 2 or 4 channels, of which the last is alpha.
+Status image_write_png(FILE *file, const uint8_t *pixels, ImageSize size);

@@ -1,3 +1,4 @@
+#include <errno.h>
 #include <png.h>
 #include <string.h>
 
@@ -69,4 +70,15 @@ Status image_decode_png(Pool *pool, Image *image, FILE *file, size_t shortest_si
     if (setjmp(png_jmpbuf(decoder->png))) return FAILED;
     png_init_io(decoder->png, file);
     return read_image(pool, image, decoder->png, decoder->info, shortest_side > 0);
+}
+
+Status image_write_png(FILE *file, const uint8_t *pixels, ImageSize size) {
+    static const png_uint_32 formats[] = {PNG_FORMAT_GRAY, PNG_FORMAT_GA, PNG_FORMAT_RGB,
+                                          PNG_FORMAT_RGBA};
+    png_image image = {.version = PNG_IMAGE_VERSION,
+                       .width = size.width,
+                       .height = size.height,
+                       .format = formats[size.channels - 1]};
+    if (png_image_write_to_stdio(&image, file, 0, pixels, 0, NULL) && fflush(file) == 0) return OK;
+    return FAIL("%s", ferror(file) ? strerror(errno) : image.message);
 }

@@ -166,7 +166,9 @@ static Status open_array(Pool *pool, Array *array, const Request *request, const
     *array = (Array){images->count, {size.channels == 1 ? 2 : 3, {size.height, size.width, 3}},
                      VALUE_UINT8,   ARRAY_PIXELS,
                      read_rows,     .state = images};
-    if (request->options->condition || (known && !known->condition.classes)) return OK;
+    if (request->options->condition ||
+        (known && (!known->condition.classes || known->condition.numbers)))
+        return OK;
     return label_by_folder(pool, array, images, known);
 }
 

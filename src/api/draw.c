@@ -1,0 +1,54 @@
+#include "api/draw.h"
+
+#include <string.h>
+
+#include "kernel/threads.h"
+
+Status drawn_create(Pool *pool, Drawn *drawn, const Codec *codec, size_t count) {
+    TRY(POOL_ALLOC(pool, &drawn->values, count * codec->value_count));
+    TRY(POOL_ALLOC(pool, &drawn->conditions, count * condition_value_count(&codec->condition)));
+    TRY(POOL_ALLOC(pool, &drawn->encoded, count * codec->form.features));
+    return POOL_ALLOC(pool, &drawn->encoded_conditions, count * condition_width(&codec->form));
+}
+
+// Numbers the identifiers, and gives the numeric conditions exactly as they were asked for.
+static void complete_rows(const Drawn *drawn, const Codec *codec, Draw draw) {
+    const size_t width = condition_value_count(&codec->condition);
+    for (size_t i = 0; i < codec->value_count; i++) {
+        const Column *column = &codec->columns[i];
+        const bool is_given = column->condition >= (codec->condition.classes > 0);
+        for (size_t row = 0; row < draw.count; row++) {
+            double *value = &drawn->values[row * codec->value_count + i];
+            if (column->kind == COLUMN_IDENTIFIER) *value = (double)(draw.first + row + 1);
+            if (is_given) *value = drawn->conditions[row * width + column->condition];
+        }
+    }
+}
+
+Status draw_samples(const Drawn *drawn, const Model *model, Draw draw) {
+    const Codec *codec = model->codec;
+    const size_t width = condition_value_count(&codec->condition), features = codec->form.features;
+    if (draw.count == 0) return OK;
+    for (size_t i = 0; width && i < draw.count; i++)
+        memcpy(drawn->conditions + i * width,
+               draw.conditions ? draw.conditions + i * width
+                               : condition_draw(&codec->condition, draw.seed, draw.first + i),
+               width * sizeof(double));
+    condition_encode(drawn->encoded_conditions, &codec->condition, drawn->conditions, draw.count);
+    TRY(model_generate(model, drawn->encoded, draw.latents, drawn->encoded_conditions, draw.seed,
+                       draw.first, draw.count));
+    bool has_nan = false;
+    for (size_t i = 0; i < draw.count * features; i++)
+        has_nan |= isnan(drawn->encoded[i]) != 0;
+    if (has_nan) return FAIL("the generator gave NaN; are the latents and conditions in range?");
+#pragma omp parallel if (draw.count * features >= PARALLEL_FROM)
+    {
+        const Range mine = thread_share(draw.count, 1);
+        codec_decode(drawn->values + mine.first * codec->value_count, codec,
+                     drawn->encoded + mine.first * features,
+                     drawn->encoded_conditions + mine.first * condition_width(&codec->form),
+                     mine.count);
+    }
+    if (codec->columns) complete_rows(drawn, codec, draw);
+    return OK;
+}

@@ -1,0 +1,176 @@
+#include <stddef.h>
+#include <sys/random.h>
+
+#include "api/draw.h"
+#include "base/files.h"
+#include "base/log.h"
+#include "cli/command.h"
+#include "cli/machine.h"
+#include "cli/trained_model.h"
+#include "comm/comm.h"
+#include "data/labels.h"
+#include "data/output.h"
+#include "data/source.h"
+#include "plot/picture.h"
+
+enum { DEFAULT_COUNT = 1000, MOST_PICTURE_VALUES = 1 << 25, MOST_PICTURE_TILES = 4096 };
+
+typedef struct {
+    OptionMask chosen;
+    int64_t count, seed, offset;
+    const char *output, *label, *latent;
+} SampleOptions;
+
+#define AT(member) offsetof(SampleOptions, member)
+
+static const Option option_rows[] = {
+    {"count", OPTION_INTEGER, AT(count), "N", .letter = 'n', .min = 1, .max = 1e15,
+     .help = "how many samples; by default 1000, a picture's worth, or the rows of a file below"},
+    {"output", OPTION_TEXT, AT(output), "FILE", .letter = 'o',
+     .help = "a .npy, .h5, .csv or .tsv file, a .png picture, or a folder/ for images"},
+    {"seed", OPTION_INTEGER, AT(seed), "S",
+     .help = "names an endless sequence of samples; by default a fresh one"},
+    {"offset", OPTION_INTEGER, AT(offset), "K", .initial = "0", .max = 1e15,
+     .help = "start this far into the sequence"},
+    {"label", OPTION_TEXT, AT(label), "VALUES|FILE",
+     .help = "a conditional model's class or numbers, or a file with a row for each sample"},
+    {"latent", OPTION_TEXT, AT(latent), "FILE",
+     .help = "an array with a latent vector for each sample"},
+    {0},
+};
+
+static const OptionGroup option_group = {"Samples", option_rows, sizeof(SampleOptions)};
+static SampleOptions options;
+static MachineOptions machine;
+static const OptionSet sets[] = {{&option_group, &options}, {&machine_option_group, &machine}, {0}};
+
+typedef struct {
+    const Model *model;
+    Labels labels;   // without rows unless --label is given
+    Source *latents; // NULL unless --latent is given
+    size_t count;
+} Job;
+
+static Status open_latents(Pool *pool, Job *job) {
+    static const DataOptions defaults;
+    Request request = {.options = &defaults};
+    TRY(location_find(pool, &request.location, options.latent));
+    bool is_table;
+    TRY(location_holds_table(&is_table, &request.location));
+    if (is_table || request.location.format->joins_files)
+        return FAIL_USAGE("--latent takes an array in NPY or HDF5, which %s is not",
+                          options.latent);
+    TRY(source_open(pool, &job->latents, &request));
+    const size_t latent = job->model->settings.network.latent;
+    if (shape_values(&job->latents->shape) == latent) return OK;
+    return FAIL_USAGE("the rows of --latent %s are %s, but the model takes vectors of %zu",
+                      options.latent, shape_text(&job->latents->shape).text, latent);
+}
+
+static Status agree_on_count(Job *job, const char *file, size_t rows) {
+    if (job->count == 0) job->count = rows;
+    if (job->count == rows) return OK;
+    return FAIL_USAGE("%s has %zu rows, but %zu samples are wanted", file, rows, job->count);
+}
+
+static Status choose_seed(void) {
+    if (options_chosen(sets, &options.seed)) return OK;
+    if (getrandom(&options.seed, sizeof options.seed, 0) != sizeof options.seed)
+        return FAIL_ERRNO("cannot get a fresh seed; give --seed");
+    options.seed &= ((int64_t)1 << 48) - 1; // short enough to type, too many to meet by chance
+    return comm_broadcast(&options.seed, sizeof options.seed, 0);
+}
+
+static Status read_latents(Pool *pool, float **latents, const Job *job, Range rows) {
+    const size_t total = rows.count * shape_values(&job->latents->shape);
+    char *stored;
+    double *values;
+    TRY(POOL_ALLOC(pool, &stored, rows.count * job->latents->sample_bytes));
+    TRY(POOL_ALLOC(pool, &values, total));
+    TRY(POOL_ALLOC(pool, latents, total));
+    TRY(source_read(job->latents, stored, NULL, rows));
+    values_widen(values, stored, job->latents->type, total);
+    if (!extremes_include(&NO_EXTREMES, values, total, 1))
+        return FAIL("--latent %s holds NaN or infinity", options.latent);
+    values_narrow(*latents, values, VALUE_FLOAT32, total);
+    return OK;
+}
+
+static Status draw_rows(const Drawn *drawn, const Job *job, Range rows) {
+    const size_t width = condition_value_count(&job->model->codec->condition);
+    const Labels *labels = &job->labels;
+    SCOPED_POOL(scratch);
+    float *latents = NULL;
+    double *conditions = NULL;
+    if (job->latents) TRY(read_latents(&scratch, &latents, job, rows));
+    if (labels->rows) TRY(POOL_ALLOC(&scratch, &conditions, rows.count * width));
+    for (size_t i = 0; conditions && i < rows.count * width; i++)
+        conditions[i] = labels->values[labels->is_file ? rows.first * width + i : i % width];
+    const Draw draw = {options.seed, options.offset + rows.first, rows.count, latents, conditions};
+    return draw_samples(drawn, job->model, draw);
+}
+
+static Status write_picture(Pool *pool, const Job *job) {
+    const Codec *codec = job->model->codec;
+    const bool is_grid = codec->form.kind == DATA_IMAGES || codec->form.kind == DATA_FIELDS;
+    const size_t fitting = max_size(MOST_PICTURE_VALUES / codec->form.features, 1);
+    const size_t most = is_grid ? min_size(fitting, MOST_PICTURE_TILES) : fitting;
+    if (job->count > most)
+        return FAIL_USAGE("a picture holds at most %zu of these samples; write more as .npy or .h5",
+                          most);
+    if (comm_rank() != 0) return OK;
+    Drawn drawn;
+    TRY(drawn_create(pool, &drawn, codec, job->count));
+    TRY(draw_rows(&drawn, job, (Range){0, job->count}));
+    return picture_write(options.output, codec, drawn.encoded, NULL, job->count);
+}
+
+static Status write_samples(Pool *pool, const Job *job) {
+    const Codec *codec = job->model->codec;
+    Output *output;
+    Drawn drawn;
+    TRY(output_open(pool, &output, (OutputPlan){options.output, "samples", codec, job->count}));
+    TRY(drawn_create(pool, &drawn, codec, comm_share(output_round(output)).count));
+    for (size_t first = 0; first < job->count; first += output_round(output)) {
+        TRY(draw_rows(&drawn, job, output_rows(output, first)));
+        TRY(output_write(output, drawn.values, drawn.conditions));
+    }
+    TRY(output_commit(output));
+    if (output_labels_path(output))
+        log_note("their conditions are in %s", output_labels_path(output));
+    if (codec->columns && path_has_extension(options.output, ".npy"))
+        log_note(".npy holds categories by their place in the list that `info --json` gives; .csv "
+                 "and .h5 hold their names");
+    return OK;
+}
+
+static Status run(Pool *pool, Operands operands) {
+    if (!options.output) return FAIL_USAGE("say where the samples go, as in -o samples.npy");
+    const bool is_picture = path_has_extension(options.output, ".png");
+    ThreadPlan threads;
+    Model *model;
+    TRY(machine_start(&threads, &machine));
+    TRY(trained_model_open(pool, &model, operands.words[0]));
+    const DataOptions *data = &model->settings.data;
+    const char *const inputs[] = {model->path, data->data, data->condition, options.label,
+                                  options.latent};
+    TRY(refuse_to_overwrite(options.output, inputs, COUNT_OF(inputs)));
+
+    Job job = {model, .count = options.count};
+    if (options.label)
+        TRY(labels_parse(pool, &job.labels, &model->codec->condition, options.label));
+    if (job.labels.is_file) TRY(agree_on_count(&job, options.label, job.labels.rows));
+    if (options.latent) TRY(open_latents(pool, &job));
+    if (options.latent) TRY(agree_on_count(&job, options.latent, job.latents->count));
+    if (job.count == 0) job.count = is_picture ? picture_sample_count(model->codec) : DEFAULT_COUNT;
+    TRY(choose_seed());
+    TRY(is_picture ? write_picture(pool, &job) : write_samples(pool, &job));
+    if (comm_rank() == 0)
+        printf("Wrote %zu samples to %s, from step %lld with --seed %lld\n", job.count,
+               options.output, (long long)model->step, (long long)options.seed);
+    return OK;
+}
+
+const Command sample_command = {
+    "sample",  "RUN -n N -o FILE [options]", "draw samples from a trained model", 1, 1, sets,
+    .run = run};

@@ -1,0 +1,99 @@
+#include <stddef.h>
+
+#include "base/files.h"
+#include "cli/command.h"
+#include "cli/machine.h"
+#include "cli/trained_model.h"
+#include "comm/comm.h"
+#include "data/dataset.h"
+#include "data/output.h"
+
+enum { BLOCK_VALUES = 1 << 20 };
+
+typedef struct {
+    OptionMask chosen;
+    const char *output;
+} ScoreOptions;
+
+static const Option option_rows[] = {
+    {"output", OPTION_TEXT, offsetof(ScoreOptions, output), "FILE", .letter = 'o',
+     .help = "a .npy, .h5 or .csv file for the scores, in the order of the data"},
+    {0},
+};
+
+static const OptionGroup option_group = {"Scores", option_rows, sizeof(ScoreOptions)};
+static ScoreOptions options;
+static DataOptions data;
+static MachineOptions machine;
+static const OptionSet sets[] = {
+    {&option_group, &options}, {&data_option_group, &data}, {&machine_option_group, &machine}, {0}};
+
+// An incomplete sample scores NaN, so that the scores stay in line with the file.
+static Status score_block(double *out, const Model *model, Dataset *dataset, Range rows) {
+    const SampleForm *form = codec_form(model->codec);
+    const size_t first = dataset_complete_before(dataset, rows.first);
+    const size_t count = dataset_complete_before(dataset, range_end(rows)) - first;
+    SCOPED_POOL(scratch);
+    float *samples, *conditions, *scores;
+    TRY(POOL_ALLOC(&scratch, &samples, count * form->features));
+    TRY(POOL_ALLOC(&scratch, &conditions, count * condition_width(form)));
+    TRY(POOL_ALLOC(&scratch, &scores, count));
+    TRY(dataset_read(dataset, samples, conditions, first, count));
+    if (count) TRY(model_score(model, scores, samples, conditions, count));
+    for (size_t i = 0, scored = 0; i < rows.count; i++) {
+        const bool is_complete =
+            dataset_complete_before(dataset, rows.first + i + 1) > first + scored;
+        out[i] = is_complete ? scores[scored++] : NAN;
+    }
+    return OK;
+}
+
+static Status write_scores(Pool *pool, const Model *model, Dataset *dataset) {
+    static Column column = {"score", .decimals = FULL_PRECISION, .digits = 9,
+                            .missing_text = "NaN"};
+    const bool is_text =
+        path_has_extension(options.output, ".csv") || path_has_extension(options.output, ".tsv");
+    const Codec codec = {.value_count = 1,
+                         .type = VALUE_FLOAT32,
+                         .columns = is_text ? &column : NULL,
+                         .has_header = true};
+    const size_t count = dataset_count_in_files(dataset);
+    const size_t block = divide_up(BLOCK_VALUES, model->codec->form.features);
+    Output *output;
+    double *scores;
+    TRY(output_open(pool, &output, (OutputPlan){options.output, "scores", &codec, count}));
+    TRY(POOL_ALLOC(pool, &scores, output_round(output)));
+    for (size_t first = 0; first < count; first += output_round(output)) {
+        const Range mine = output_rows(output, first);
+        for (size_t done = 0; done < mine.count; done += block)
+            TRY(score_block(scores + done, model, dataset,
+                            range_overlap((Range){mine.first + done, block}, mine)));
+        TRY(output_write(output, scores, NULL));
+    }
+    return output_commit(output);
+}
+
+static Status run(Pool *pool, Operands operands) {
+    if (!options_chosen(sets, &data.data) || !options.output)
+        return FAIL_USAGE("usage: wgan_dist score %s", score_command.usage);
+    if (data.holdout > 0) return FAIL_USAGE("--holdout is for training; score takes every sample");
+    ThreadPlan threads;
+    Model *model;
+    Dataset *dataset;
+    TRY(machine_start(&threads, &machine));
+    TRY(trained_model_open(pool, &model, operands.words[0]));
+    const char *const inputs[] = {model->path, model->settings.data.data, data.data,
+                                  data.condition};
+    TRY(refuse_to_overwrite(options.output, inputs, COUNT_OF(inputs)));
+    if (!data.columns) data.columns = model->settings.data.columns;
+    TRY(dataset_open(pool, &dataset, &data, model->codec));
+    TRY(write_scores(pool, model, dataset));
+    if (comm_rank() == 0)
+        printf("Wrote %zu scores to %s, from step %lld; higher is more like the training data\n",
+               dataset_count_in_files(dataset), options.output, (long long)model->step);
+    return OK;
+}
+
+const Command score_command = {
+    "score",   "RUN --data DATA -o FILE", "give the critic's value for each sample", 1, 1, sets,
+    .run = run};

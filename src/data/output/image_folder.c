@@ -1,0 +1,96 @@
+// A PNG file for each sample, in a subfolder for each class. Every rank writes its own.
+#include <errno.h>
+#include <ftw.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "comm/comm.h"
+#include "data/formats/image_file.h"
+#include "data/output/sink.h"
+
+typedef struct {
+    const char *path, *draft_name; // without a slash at the end
+    const char **subfolders;       // of each class
+    uint8_t *pixels;
+} Folder;
+
+static int remove_entry(const char *path, const struct stat *info, int type, struct FTW *place) {
+    (void)info, (void)type, (void)place;
+    return remove(path);
+}
+
+static void remove_draft(void *name) {
+    (void)nftw(name, remove_entry, 4, FTW_DEPTH | FTW_PHYS); // it is gone if it was committed
+}
+
+static Status create_folders(Pool *pool, const Folder *folder, size_t classes) {
+    if (rmdir(folder->path) != 0 && errno != ENOENT)
+        return FAIL_ERRNO("cannot write images to %s, which must be new or empty", folder->path);
+    if (mkdir(folder->draft_name, 0777) != 0)
+        return FAIL_ERRNO("cannot create the folder %s", folder->draft_name);
+    TRY(pool_adopt(pool, (void *)folder->draft_name, remove_draft));
+    for (size_t i = 0; i < classes; i++)
+        TRY(folder_create(folder->subfolders[i]));
+    return OK;
+}
+
+static Status open_folder(Pool *pool, Output *output) {
+    const Codec *codec = output->parts->codec;
+    const Condition *condition = &codec->condition;
+    if (codec->form.kind != DATA_IMAGES || codec->form.channels > 4 || condition->numbers)
+        return FAIL_USAGE("only images, with at most a class each, can be written as a folder; use "
+                          ".npy or .h5");
+    Folder *folder;
+    const char *path = output->parts->path;
+    int length = (int)strlen(path);
+    while (length > 1 && path[length - 1] == '/')
+        length--;
+    TRY(POOL_ALLOC(pool, &folder, 1));
+    output->state = folder;
+    TRY(pool_format(pool, &folder->path, "%.*s", length, path));
+    TRY(pool_format(pool, &folder->draft_name, "%s.partial", folder->path));
+    TRY(POOL_ALLOC(pool, &folder->pixels, codec->value_count));
+    TRY(POOL_ALLOC(pool, &folder->subfolders, condition->classes));
+    for (size_t i = 0; i < condition->classes; i++) {
+        const char *name = condition->class_names[i]; // from a user's file, so it may be ../x
+        TRY(pool_format(pool, &folder->subfolders[i], "%s/%s%s", folder->draft_name,
+                        *name && *name != '.' ? "" : "_", name));
+        for (char *slash = (char *)folder->subfolders[i] + strlen(folder->draft_name) + 1;
+             (slash = strchr(slash, '/'));)
+            *slash = '_';
+    }
+    return comm_agree(comm_rank() == 0 ? create_folders(pool, folder, condition->classes) : OK);
+}
+
+static Status write_images(Output *output, const double *const *values, Range rows) {
+    const Folder *folder = output->state;
+    const Codec *codec = output->parts->codec;
+    const ImageSize size = {codec->form.extent[1], codec->form.extent[0], codec->form.channels};
+    const int digits = snprintf(NULL, 0, "%zu", output->count - 1);
+    for (size_t i = 0; i < rows.count; i++) {
+        SCOPED_POOL(scratch);
+        const char *path;
+        Draft *draft;
+        TRY(pool_format(&scratch, &path, "%s/%0*zu.png",
+                        codec->condition.classes ? folder->subfolders[(size_t)values[1][i]]
+                                                 : folder->draft_name,
+                        digits, rows.first + i));
+        values_narrow(folder->pixels, values[0] + i * codec->value_count, VALUE_UINT8,
+                      codec->value_count);
+        TRY(draft_open(&scratch, &draft, path));
+        TRY(status_in(image_write_png(draft->stream, folder->pixels, size), "cannot write %s",
+                      path));
+        TRY(draft_commit(draft));
+    }
+    return OK;
+}
+
+static Status commit_folder(Output *output) {
+    const Folder *folder = output->state;
+    TRY(comm_barrier());
+    return comm_rank() == 0 ? file_commit(folder->draft_name, folder->path) : OK;
+}
+
+const Sink image_folder_sink = {open_folder, write_images, commit_folder};
