@@ -6,28 +6,38 @@
 #include "kernel/simd.h"
 #include "kernel/threads.h"
 
-// Sums run in float, which is twice as fast, for few enough terms to lose nothing that matters.
-enum { TERMS_IN_FLOAT = 32, CHANNELS_AT_ONCE = 512 };
+// Sums are in double. In float, a variance far below the squared mean would be lost, and terms that
+// should cancel would leave noise that RMSProp turns into full-sized steps.
+enum { ROWS_AT_ONCE = 16, CHANNELS_AT_ONCE = 512 };
 
 typedef struct {
     double plain[CHANNELS_AT_ONCE], products[CHANNELS_AT_ONCE];
 } Partial;
 
+// With a constant `lanes`, the sums stay in registers.
+ALWAYS_INLINE void add_strip(Partial *total, const float *a, const float *b, Range rows,
+                             size_t channel, size_t lanes, size_t stride) {
+    double plain[SIMD_FLOATS] = {0}, products[SIMD_FLOATS] = {0};
+    for (size_t at = rows.first * stride + channel, row = 0; row < rows.count; row++, at += stride)
+#pragma omp simd
+        for (size_t i = 0; i < lanes; i++) {
+            plain[i] += a[at + i];
+            products[i] += (double)a[at + i] * b[at + i];
+        }
+    for (size_t i = 0; i < lanes; i++) {
+        total->plain[channel + i] += plain[i];
+        total->products[channel + i] += products[i];
+    }
+}
+
 VECTORISED static void add_rows(Partial *total, const float *a, const float *b, Range rows,
                                 size_t channels, size_t stride) {
-    for (size_t first = rows.first; first < range_end(rows); first += TERMS_IN_FLOAT) {
-        float plain[CHANNELS_AT_ONCE], products[CHANNELS_AT_ONCE];
-        memset(plain, 0, channels * sizeof *plain);
-        memset(products, 0, channels * sizeof *products);
-        for (size_t row = first; row < min_size(first + TERMS_IN_FLOAT, range_end(rows)); row++)
-            for (size_t c = 0; c < channels; c++) {
-                plain[c] += a[row * stride + c];
-                products[c] += a[row * stride + c] * b[row * stride + c];
-            }
-        for (size_t c = 0; c < channels; c++) {
-            total->plain[c] += plain[c];
-            total->products[c] += products[c];
-        }
+    for (size_t first = rows.first; first < range_end(rows); first += ROWS_AT_ONCE) {
+        const Range some = range_overlap(rows, (Range){first, ROWS_AT_ONCE});
+        size_t c = 0;
+        for (; c + SIMD_FLOATS <= channels; c += SIMD_FLOATS)
+            add_strip(total, a, b, some, c, SIMD_FLOATS, stride);
+        if (c < channels) add_strip(total, a, b, some, c, channels - c, stride);
     }
 }
 

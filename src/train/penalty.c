@@ -31,8 +31,8 @@ double penalty_propagate(Trainer *trainer) {
 
     double penalty = 0;
     for (float *slope = slopes; slope < slopes + rows * features; slope += features) {
-        const double norm = sqrt(dot_product(slope, slope, features) + 1e-12);
-        const float factor = (float)(2 * weight * (norm - 1) / norm);
+        const double norm = sqrt(dot_product(slope, slope, features));
+        const float factor = norm > 0 ? (float)(2 * weight * (norm - 1) / norm) : 0;
         penalty += weight * (norm - 1) * (norm - 1);
         for (size_t i = 0; i < features; i++)
             slope[i] *= factor;
