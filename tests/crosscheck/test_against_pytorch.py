@@ -100,7 +100,9 @@ def test_every_loss(tmp_path, loss, arch, activation, tolerance):
 @pytest.mark.parametrize("arch", SHAPES)
 @pytest.mark.parametrize("activation, tolerance", [("sigmoid", 1e-4), ("leaky-relu", 1e-2)])
 def test_penalty_with_the_other_activations(tmp_path, arch, activation, tolerance):
-    options = f"--loss wgan-gp --arch {arch} --activation {activation}"
+    # Fresh sigmoid units all sit near 1/2, so the real and fake terms cancel to float32's noise,
+    # in PyTorch too. A heavy penalty puts the term under test well above that.
+    options = f"--loss wgan-gp --arch {arch} --activation {activation} --penalty 1000"
     data = make_data(tmp_path, SHAPES[arch])
     check_gradients(tmp_path, SHAPES[arch], data, options, [1], tolerance)
 
@@ -126,7 +128,7 @@ def test_batch_norm_across_nodes(tmp_path, options, node_ranks):
         ((8, 7, 13, 1), "--loss wgan"),
         ((30, 5, 2), "--loss wgan-gp --extra-layers 1"),
         ((12, 12, 2), "--arch mlp --critic-arch dcgan --critic-width 8 --batch-norm both"),
-        ((12, 12, 2), "--arch dcgan --critic-arch mlp --critic-width 8 --batch-norm critic"),
+        ((12, 12, 2), "--arch dcgan --critic-arch mlp --critic-width 8 --batch-norm both"),
     ],
 )
 def test_other_shapes_and_networks(tmp_path, shape, options):
