@@ -1,57 +1,64 @@
-# The program, and the archive of everything below the command line.
-ifeq ($(origin CC),default)
-CC := mpicc
-endif
-CFLAGS ?= -O3 -g
-PKG_CONFIG ?= pkg-config
-
-first_package = $(firstword $(foreach name,$1,$(shell $(PKG_CONFIG) --exists $(name) 2>/dev/null && echo $(name))))
-has_header = $(shell $(CC) $(CPPFLAGS) -E -include $1 -x c /dev/null >/dev/null 2>&1 && echo yes || echo no)
-
-HDF5_PACKAGE ?= $(call first_package,hdf5-openmpi hdf5-mpi hdf5)
-PACKAGES := $(HDF5_PACKAGE) openblas libpng libjpeg libexif zlib libxxhash jansson
-# oneDNN is optional: its matrix product is faster than OpenBLAS's on the shapes of small batches.
-ifndef DNNL
-DNNL := $(call has_header,dnnl.h)
+# The program, libwgan, and the archive of everything below the command line.
+CFLAGS ?= -g
+OBJCOPY ?= objcopy
+ifneq ($(CONDA_STACK),)
+CFLAGS := $(filter-out -O2,$(CFLAGS)) # conda's own default, which nobody chose
 endif
 
-PACKAGE_CFLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES) 2>/dev/null))
-PACKAGE_LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null)
 DEFINES := -D_GNU_SOURCE -DWGAN_VERSION='"$(VERSION)"' $(if $(filter yes,$(DNNL)),-DWGAN_WITH_DNNL)
-SOURCE_FLAGS := -std=c11 -fopenmp -Isrc -Iinclude $(DEFINES) $(PACKAGE_CFLAGS) $(CPPFLAGS)
+SOURCE_FLAGS := -std=c11 -fopenmp -Isrc -Iinclude $(DEFINES) $(CPPFLAGS) $(LIBRARY_CFLAGS)
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wvla
 # No fused multiply-add, so that every CPU rounds an update alike. The others let loops vectorise.
-MATH_FLAGS := -ffp-contract=off -fno-math-errno -fno-trapping-math
-COMPILE := $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(MATH_FLAGS) -fPIC -fvisibility=hidden $(CFLAGS)
-LIBS := $(PACKAGE_LIBS) $(if $(filter yes,$(DNNL)),-ldnnl) -lcsv -lm $(LDLIBS)
-LINK = $(CC) -fopenmp $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+OPTIMISE := -O3 -ffp-contract=off -fno-math-errno -fno-trapping-math
+COMPILE := $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(OPTIMISE) -fPIC -fvisibility=hidden $(CFLAGS)
+LIBS := $(LIBRARY_LIBS) $(LDLIBS)
+
+# $(call announce,VERB) starts a recipe's line, and prints the verb and the target in its place.
+announce = $(if $(V),,@printf '  %-3s%s\n' $1 $@;)
+LINK = $(call announce,LD) $(CC) -fopenmp $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o %.a,$^) $(LIBS)
+# For an inner make, unless the user has chosen a number of jobs.
+ON_ALL_CORES = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 
 objects_of = $(patsubst %.c,$(BUILD)/%.o,$1)
 SOURCES := $(sort $(shell find src -name '*.c'))
+API_OBJECTS := $(call objects_of,$(filter src/api/%,$(SOURCES)))
 PROGRAM := $(BUILD)/wgan_dist
 CORE := $(BUILD)/core.a
+# The number rises when include/wgan/wgan.h changes so that old programs would break.
+SONAME := libwgan.so.0
 
 .PHONY: all info FORCE
-all: $(PROGRAM)
+all: $(PROGRAM) $(if $(API_OBJECTS),$(BUILD)/libwgan.so $(BUILD)/libwgan.a)
 
 $(PROGRAM): $(call objects_of,$(filter src/cli/%,$(SOURCES))) $(CORE)
 	$(LINK)
 
 $(CORE): $(call objects_of,$(filter-out src/cli/%,$(SOURCES)))
-	@rm -f $@
-	@$(AR) qcs $@ $^
+	$(call announce,AR) rm -f $@ && $(AR) qcs $@ $^
+
+$(BUILD)/$(SONAME): $(API_OBJECTS) $(CORE) mk/libwgan.map
+	$(LINK) -shared -Wl,-soname,$(SONAME),--version-script,mk/libwgan.map
+
+$(BUILD)/libwgan.so: $(BUILD)/$(SONAME)
+	@ln -sf $(SONAME) $@
+
+# One object, so that the names inside can be made local and cannot clash with a user's.
+$(BUILD)/libwgan.o: $(API_OBJECTS) $(CORE)
+	$(call announce,LD) $(LD) -r -d -o $@ $^ && $(OBJCOPY) --wildcard --keep-global-symbol='wgan_*' $@
+
+$(BUILD)/libwgan.a: $(BUILD)/libwgan.o
+	$(call announce,AR) rm -f $@ && $(AR) qcs $@ $^
 
 $(BUILD)/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
-	@echo "  CC $<"
-	@$(COMPILE) -MMD -MP -c $< -o $@
+	$(call announce,CC) $(COMPILE) -MMD -MP -c $< -o $@
 
-# Changes when the flags do, so that everything is rebuilt.
+# Changes when the flags do, so that the libraries are checked and everything is rebuilt.
+FLAGS_IN_USE = echo $(COMPILE) $(LDFLAGS) $(LIBS)
 $(BUILD)/flags: FORCE
-	@$(PKG_CONFIG) --exists $(or $(HDF5_PACKAGE),hdf5) $(PACKAGES) --print-errors || { \
-	    echo "A library is missing. On Debian or Ubuntu, run scripts/install-packages build"; exit 1; }
 	@mkdir -p $(@D)
-	@echo $(COMPILE) $(LDFLAGS) $(LIBS) | cmp -s - $@ || echo $(COMPILE) $(LDFLAGS) $(LIBS) >$@
+	@$(FLAGS_IN_USE) | cmp -s - $@ || { \
+	    scripts/check-libraries $(COMPILE) -- $(LDFLAGS) $(LIBS) && $(FLAGS_IN_USE) >$@; }
 
 info:
 	@echo compile: $(COMPILE)

@@ -12,7 +12,7 @@ lint: $(LINT_TOOLS)/bin/mypy
 	@$(call each,$(C_FILES)) clang-format --dry-run --Werror
 	@$(call each,$(filter src/%.c,$(C_FILES))) -P$(JOBS) -n8 $(COMPILE) -Werror -fsyntax-only
 	@$(call each,$(filter %.c,$(C_FILES))) -P$(JOBS) -I{} clang-tidy --quiet {} -- \
-	    $(SOURCE_FLAGS) -fno-caret-diagnostics $(patsubst -I%,-isystem %,$(filter -I%,$(shell mpicc -show)))
+	    $(SOURCE_FLAGS) -fno-caret-diagnostics
 	@$(call each,$(SHELL_FILES)) shellcheck -x
 	@$(call each,$(PYTHON_FILES)) $(LINT_TOOLS)/bin/ruff check
 	@$(call each,$(PYTHON_FILES)) $(LINT_TOOLS)/bin/ruff format --check

@@ -1,0 +1,26 @@
+# The compiler, libraries and test tools, for a machine where you are not root (docs/install.md).
+name: wgan_dist
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - c-compiler
+  - make
+  - pkg-config
+  - openmpi >=5
+  - hdf5 * mpi_openmpi_*
+  - openblas
+  - onednn * omp_*
+  - libpng
+  - libjpeg-turbo
+  - libexif
+  - zlib
+  - xxhash
+  - jansson
+  # For make test.
+  - pytest
+  - numpy
+  - scipy
+  - h5py
+  - pillow
+  - pandas
