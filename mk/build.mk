@@ -28,7 +28,7 @@ CORE := $(BUILD)/core.a
 SONAME := libwgan.so.0
 
 .PHONY: all info FORCE
-all: $(PROGRAM) $(if $(API_OBJECTS),$(BUILD)/libwgan.so $(BUILD)/libwgan.a)
+all: $(PROGRAM) $(BUILD)/libwgan.so $(BUILD)/libwgan.a
 
 $(PROGRAM): $(call objects_of,$(filter src/cli/%,$(SOURCES))) $(CORE)
 	$(LINK)
