@@ -78,8 +78,8 @@ static Status add_number_groups(Pool *pool, ConditionScores *scores, const Judge
         const double top = sorted[divide_up((part + 1) * count, PARTS) - 1];
         if (top < sorted[first]) continue; // ties went to the part before
         const char *name;
-        TRY(pool_format(pool, &name, "%s %.4g to %.4g", condition->names[value], sorted[first],
-                        top));
+        TRY(pool_format(pool, &name, "%s %.4g", condition->names[value], sorted[first]));
+        if (top > sorted[first]) TRY(pool_format(pool, &name, "%s to %.4g", name, top));
         selection = (Selection){value, selection.up_to, top};
         TRY(add_group(scores, judge, name, selection));
         while (first < count && sorted[first] <= top)

@@ -1,0 +1,28 @@
+// The real data that a model is judged on.
+#pragma once
+
+#include "data/dataset.h"
+#include "train/model.h"
+
+typedef struct {
+    OptionMask chosen;
+    const char *data, *condition, *training_data, *training_condition;
+    int64_t samples, bins, seed;
+} EvaluationOptions;
+
+extern const OptionGroup evaluation_option_group;
+
+typedef struct {
+    Dataset *real;
+    Range range;      // of its samples
+    const char *name; // such as "test.csv"
+    bool is_held_out;
+    Dataset *training; // NULL if it was not found
+} Evidence;
+
+// Collective. All ranks get the same checkpoint, even of a run that is still writing new ones.
+Status model_open_together(Pool *pool, Model **model, const char *run);
+
+// Collective. Takes --data, or else the run's --holdout share, or else its training data.
+Status evidence_open(Pool *pool, Evidence *evidence, const Model *model,
+                     const EvaluationOptions *options);

@@ -1,0 +1,100 @@
+#include "report/html.h"
+
+#include <math.h>
+#include <string.h>
+
+static const char STYLE[] =
+    "body{font:15px/1.5 system-ui,Helvetica,Arial,sans-serif;color:#1b2430;background:#fff;"
+    "max-width:1040px;margin:40px auto;padding:0 24px;overflow-wrap:anywhere}\n"
+    "h1{font-size:28px;margin:0}\n"
+    "h1~h1{margin-top:72px}\n"
+    "h2{font-size:18px;margin:36px 0 10px;padding-bottom:4px;border-bottom:1px solid #dde2e8}\n"
+    ".note,figcaption,footer{color:#5c6672;font-size:13.5px}\n"
+    ".lead{color:#5c6672;margin:2px 0 18px}\n"
+    "footer{margin-top:48px}\n"
+    ".cards{display:flex;flex-wrap:wrap;gap:12px}\n"
+    ".cards div{flex:1 0 150px;background:#f4f6f8;border-radius:8px;padding:10px 14px}\n"
+    ".cards b{display:block;font-size:22px;font-weight:600}\n"
+    ".fault,.sound{padding:8px 14px;margin:10px 0;border-left:4px solid}\n"
+    ".fault{border-color:#e66100;background:#fdf2e9}\n"
+    ".sound{border-color:#009e73;background:#eaf7f2}\n"
+    ".charts{display:flex;flex-wrap:wrap;gap:12px 16px}\n"
+    ".charts>svg{max-width:100%;height:auto;break-inside:avoid}\n"
+    ".pictures{display:grid;grid-template-columns:repeat(3,1fr);gap:14px}\n"
+    "figure{margin:0}\n"
+    "img{width:100%;display:block;border:1px solid #dde2e8;box-sizing:border-box}\n"
+    "table{border-collapse:collapse;font-size:14px;font-variant-numeric:tabular-nums}\n"
+    "th,td{padding:4px 22px 4px 0;text-align:left;border-bottom:1px solid #edf0f3}\n"
+    "th{font-weight:600}\n"
+    ".number{text-align:right;white-space:nowrap}\n"
+    ".settings{columns:3 240px;column-gap:36px;font-size:13.5px}\n"
+    ".settings div{display:flex;justify-content:space-between;gap:16px;break-inside:avoid;"
+    "border-bottom:1px solid #edf0f3}\n"
+    ".settings .note{white-space:nowrap}\n"
+    "pre{font-size:12.5px;white-space:pre-wrap;background:#f4f6f8;padding:10px 14px;"
+    "border-radius:8px}\n";
+
+void html_open(FILE *out, const char *title) {
+    fputs("<!DOCTYPE html>\n<html lang=en>\n<meta charset=utf-8>\n"
+          "<meta name=viewport content='width=device-width,initial-scale=1'>\n",
+          out);
+    html_element(out, "title", title);
+    fprintf(out, "<style>\n%s</style>\n<body>\n", STYLE);
+}
+
+void html_close(FILE *out) {
+    fputs("<footer>Made by wgan_dist " WGAN_VERSION "</footer>\n</body>\n</html>\n", out);
+}
+
+void html_element(FILE *out, const char *tag, const char *text) {
+    fprintf(out, "<%s>", tag);
+    markup_text(out, text);
+    fprintf(out, "</%.*s>\n", (int)strcspn(tag, " "), tag);
+}
+
+void html_number_cell(FILE *out, const char *tag, double value) {
+    char text[32];
+    snprintf(text, sizeof text,
+             fabs(value) >= 99.5 && fabs(value) < 1e6 ? "%.0f"
+             : value == 0                             ? "%g"
+                                                      : "%#.3g",
+             value);
+    html_element(out, tag, isnan(value) ? "–" : isinf(value) ? "∞" : text);
+}
+
+static void write_base64(FILE *out, FILE *in) {
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    for (size_t count = 3; count == 3;) {
+        unsigned char bytes[3] = {0};
+        count = fread(bytes, 1, 3, in);
+        const int bits = bytes[0] << 16 | bytes[1] << 8 | bytes[2];
+        for (size_t i = 0; count && i < 4; i++)
+            fputc(i <= count ? digits[bits >> (18 - 6 * i) & 63] : '=', out);
+    }
+}
+
+void html_picture(FILE *out, const char *path, const char *caption) {
+    FILE *in = fopen(path, "rb");
+    if (!in) return;
+    fputs("<figure><img alt='", out);
+    markup_text(out, caption);
+    fputs("' src='data:image/png;base64,", out);
+    write_base64(out, in);
+    fclose(in);
+    fputs("'>", out);
+    html_element(out, "figcaption", caption);
+    fputs("</figure>\n", out);
+}
+
+DurationText duration_text(double seconds) {
+    DurationText duration;
+    const long whole = lround(seconds);
+    if (whole < 60)
+        snprintf(duration.text, sizeof duration.text, "%.1f s", seconds);
+    else if (whole < 3600)
+        snprintf(duration.text, sizeof duration.text, "%ld min %ld s", whole / 60, whole % 60);
+    else
+        snprintf(duration.text, sizeof duration.text, "%ld h %ld min", whole / 3600,
+                 whole / 60 % 60);
+    return duration;
+}
