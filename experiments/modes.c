@@ -1,0 +1,96 @@
+// How many modes of a mixture of Gaussians each loss covers.
+#include <math.h>
+
+#include "toy_run.h"
+
+enum { SEEDS = 5, LOSSES = 4, MIXTURES = 2, STEPS = 5000, DOTS = 500 };
+
+static const double LEAST_SHARE = 0.05; // of a mode's due, for it to count as covered
+
+typedef struct {
+    const char *name;
+    size_t modes;
+    double sigma;
+    void (*centre)(double point[2], size_t mode);
+} Mixture;
+
+static void ring_centre(double point[2], size_t mode) {
+    point[0] = M_SQRT2 * cos(mode * M_PI / 4);
+    point[1] = M_SQRT2 * sin(mode * M_PI / 4);
+}
+
+static void grid_centre(double point[2], size_t mode) {
+    const size_t column = mode % 5, row = mode / 5;
+    point[0] = (2.0 * column - 4) / 2.828;
+    point[1] = (2.0 * row - 4) / 2.828;
+}
+
+static const Mixture mixtures[MIXTURES] = {{"8gaussians", 8, 0.02 / M_SQRT2, ring_centre},
+                                           {"25gaussians", 25, 0.05 / 2.828, grid_centre}};
+
+// `sharp` is the share of the samples that lie within three standard deviations of a mode.
+static void count_modes(double *covered, double *sharp, const Mixture *mixture, Points samples) {
+    *covered = *sharp = 0;
+    for (size_t mode = 0; mode < mixture->modes; mode++) {
+        double centre[2], near = 0;
+        mixture->centre(centre, mode);
+        for (size_t i = 0; i < samples.count; i++)
+            near += hypot(point_at(samples, i)[0] - centre[0],
+                          point_at(samples, i)[1] - centre[1]) < 3 * mixture->sigma;
+        *covered += near >= LEAST_SHARE * samples.count / mixture->modes;
+        *sharp += near / samples.count;
+    }
+}
+
+static const LossKind compared[LOSSES] = {LOSS_GAN, LOSS_WGAN, LOSS_WGAN_GP, LOSS_WGAN_SN};
+
+// Writes a row of the table, and draws the first seed's samples.
+static Status try_loss(Pool *pool, Chart *chart, const Output *output, const Mixture *mixture,
+                       const char *loss) {
+    double covered[SEEDS], sharp[SEEDS], w1[SEEDS], median, least, most;
+    Series *dots;
+    TRY(POOL_ALLOC(pool, &dots, 2));
+    fprintf(output->page, "| %s | `%s` |", mixture->name, loss);
+    for (int seed = 0; seed < SEEDS; seed++) {
+        SCOPED_POOL(scratch);
+        const char *lines;
+        ToyRun *run;
+        TRY(pool_format(&scratch, &lines, "data=%s\n loss=%s\n seed=%d", mixture->name, loss,
+                        seed));
+        TRY(toy_start(&scratch, &run, lines, AS_TUNED));
+        TRY(toy_train(run, steps_to_make(output, STEPS)));
+        TRY(toy_distance(&w1[seed], run));
+        count_modes(&covered[seed], &sharp[seed], mixture, run->fake);
+        fprintf(output->page, " %.0f", covered[seed]);
+        if (seed > 0) continue;
+        TRY(toy_cloud(pool, &dots[0], NULL, run->fake, DOTS, COLOUR_ORANGE));
+        TRY(toy_cloud(pool, &dots[1], NULL, run->real, DOTS / 4, COLOUR_BLUE));
+    }
+    summarise(&median, &least, &most, sharp, SEEDS);
+    fprintf(output->page, " | %.0f%% |", 100 * median);
+    summarise(&median, &least, &most, w1, SEEDS);
+    fprintf(output->page, " %.3f (%.3f to %.3f) |\n", median, least, most);
+    *chart = (Chart){.x = {.low = -2.5, .high = 2.5},
+                     .y = {.low = -1.95, .high = 1.95},
+                     .series = dots,
+                     .series_count = 2};
+    return pool_format(pool, &chart->title, "%s: %.0f of %zu modes", loss, covered[0],
+                       mixture->modes);
+}
+
+Status mode_collapse(Pool *pool, const Output *output) {
+    fprintf(output->page,
+            "Each loss trains for %zu steps from %d seeds; the figure shows the first (real data "
+            "in blue).\n"
+            "All other settings are the defaults of `wgan_dist train`."
+            "\n\nOf %d samples, one is sharp if it lies within 3 standard deviations of a mode. A "
+            "mode is covered if its sharp samples are at least %g%% of its due. The last two "
+            "columns are medians over the seeds.\n\n| data | loss | modes covered, by seed | sharp "
+            "| exact W1 |\n|---|---|---|---|---|\n",
+            steps_to_make(output, STEPS), SEEDS, JUDGED, 100 * LEAST_SHARE);
+    Chart charts[MIXTURES * LOSSES];
+    for (size_t i = 0; i < COUNT_OF(charts); i++)
+        TRY(try_loss(pool, &charts[i], output, &mixtures[i / LOSSES],
+                     loss_names[compared[i % LOSSES]]));
+    return save_figure(output, charts, COUNT_OF(charts), LOSSES);
+}
