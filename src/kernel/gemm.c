@@ -2,6 +2,7 @@
 
 #include <cblas.h>
 #include <omp.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -32,14 +33,28 @@ static bool openblas_lags(void) {
 #endif
 }
 
-static bool onednn_for_all;
-
-__attribute__((constructor)) static void set_libraries_up(void) {
-    openblas_set_num_threads(1); // a pool of its own would fight with our threads and other ranks
-    onednn_for_all = has_avx512() || openblas_lags();
+void gemm_hold_openblas(bool hold) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static int holders, own_threads;
+    pthread_mutex_lock(&lock);
+    if (hold && holders++ == 0) {
+        const int openmp_threads = omp_get_max_threads(); // an OpenMP build of OpenBLAS sets it too
+        own_threads = openblas_get_num_threads();
+        openblas_set_num_threads(1);
+        omp_set_num_threads(openmp_threads);
+    } else if (!hold && --holders == 0) {
+        openblas_set_num_threads(own_threads);
+    }
+    pthread_mutex_unlock(&lock);
 }
 
 #ifdef WGAN_WITH_DNNL
+static bool onednn_for_all;
+
+__attribute__((constructor)) static void compare_libraries(void) {
+    onednn_for_all = has_avx512() || openblas_lags();
+}
+
 // With AVX2, oneDNN wins by not packing its operands, until it must walk down long columns.
 static bool suits_onednn(const Product *p) {
     const bool is_thin = min_size(p->rows, min_size(p->columns, p->inner)) < 16;

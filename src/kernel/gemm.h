@@ -20,6 +20,10 @@ typedef struct {
     bool accumulate;
 } Product;
 
+// While any hold lasts, OpenBLAS's own thread pool is off: it would fight with our threads and
+// other ranks. The last release gives a program that embeds us its setting back.
+void gemm_hold_openblas(bool hold);
+
 // Runs on the calling thread alone; callers share the work out.
 void gemm(const Product *product);
 

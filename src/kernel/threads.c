@@ -8,6 +8,7 @@
 
 #include "comm/comm.h"
 #include "comm/node.h"
+#include "kernel/gemm.h"
 
 // The optimizer's state for a dead unit decays into denormals, which x86 handles very slowly.
 static void flush_denormals(void) {
@@ -54,6 +55,7 @@ Status threads_start(ThreadPlan *plan, int requested) {
     TRY(comm_max(&load, 1));
     plan->oversubscribed = load > 1 + 1e-6;
 
+    gemm_hold_openblas(true);
     omp_set_dynamic(0);
     omp_set_max_active_levels(1);
     omp_set_num_threads(plan->threads);

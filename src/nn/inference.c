@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "kernel/gemm.h"
 #include "kernel/threads.h"
 #include "nn/conditioning.h"
 #include "nn/head.h"
@@ -88,12 +89,14 @@ static Status run_job(const Job *job, BlockWork *work) {
     const size_t first = job->rows.first / block_rows(job->network);
     const size_t count = divide_up(range_end(job->rows), block_rows(job->network)) - first;
     int failures = 0;
+    gemm_hold_openblas(true);
 #pragma omp parallel reduction(+ : failures) if (count > 1)
     {
         omp_set_num_threads(1); // for what this thread calls, until the region ends
         const Range mine = thread_share(count, 1);
         failures += run_blocks(job, work, (Range){first + mine.first, mine.count}) != OK;
     }
+    gemm_hold_openblas(false);
     return failures ? FAIL("out of memory while running the network") : OK;
 }
 

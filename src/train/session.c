@@ -14,8 +14,9 @@
 
 static const char config_heading[] = "# The settings of this wgan_dist run. Valid as --config.\n";
 
-// runs/<the data's file or folder name, without extensions>
-static Status name_run_folder(Pool *pool, Settings *settings) {
+Status session_name_folder(Pool *pool, Settings *settings) {
+    if (!settings->data.data) return FAIL_USAGE("--data is empty");
+    if (settings->run.out) return OK;
     const char *data = settings->data.data, *name = data;
     size_t length = 0;
     for (const char *part = data; *part && *part != ':'; part += strspn(part, "/")) {
@@ -94,6 +95,7 @@ static Status open_data(Pool *pool, Session *session, const Checkpoint *checkpoi
             FAIL_USAGE("--data %s%s is not what the run in %s was trained on", settings->data.data,
                        settings->data.condition ? " with its --condition" : "", settings->run.out),
             settings->run.out);
+    TRY(dataset_absolute_options(pool, &settings->data)); // for commands run from other folders
     return settings_resolve(pool, settings, codec_form(dataset_codec(session->dataset)),
                             dataset_count(session->dataset));
 }
@@ -137,8 +139,7 @@ Status session_open(Pool *pool, Session *session, Settings *settings) {
     const char *borrowed = NULL;
     Checkpoint checkpoint;
     *session = (Session){settings, .saved_step = -1, .best_distance = INFINITY};
-    if (!settings->data.data) return FAIL_USAGE("--data is empty");
-    if (!settings->run.out) TRY(name_run_folder(pool, settings));
+    TRY(session_name_folder(pool, settings));
     TRY(comm_agree(
         comm_rank() == 0 ? survey_folder(pool, &session->resumed_from, &borrowed, settings) : OK));
     TRY(comm_broadcast_text(pool, &session->resumed_from));

@@ -19,5 +19,8 @@ typedef struct {
     double best_distance;
 } Session;
 
+// Unless --out was given, sets it to runs/<the data's file or folder name, without extensions>.
+Status session_name_folder(Pool *pool, Settings *settings);
+
 // Collective. Reads the data, resolves the open settings and restores the newest checkpoint.
 Status session_open(Pool *pool, Session *session, Settings *settings);
