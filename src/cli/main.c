@@ -5,6 +5,7 @@
 #include "base/suggest.h"
 #include "cli/arguments.h"
 #include "cli/help.h"
+#include "cli/manual.h"
 #include "comm/comm.h"
 #include "kernel/gemm.h"
 
@@ -54,23 +55,33 @@ static void print_version(void) {
            H5_VERS_INFO);
 }
 
+// `topic` is a command, a format of the whole reference, or NULL for the overview.
+static Status print_help(const char *topic) {
+    const Command *command;
+    if (topic && strcmp(topic, "--man") == 0) {
+        manual_print(MANUAL_ROFF, commands);
+    } else if (topic && strcmp(topic, "--markdown") == 0) {
+        manual_print(MANUAL_MARKDOWN, commands);
+    } else if (topic && topic[0] != '-') {
+        TRY(find_command(&command, topic));
+        help_print_command(command);
+    } else {
+        help_print_overview(commands);
+    }
+    return OK;
+}
+
 static Status dispatch(Pool *pool, char **words, size_t count) {
     const bool is_named = count > 0 && words[0][0] != '-', prints = comm_rank() == 0;
-    const Command *command;
     if (has_word(words, "--version")) {
         if (prints) print_version();
         return OK;
     }
-    const bool wants_help = has_word(words, "--help") || has_word(words, "-h");
-    if (is_named ? strcmp(words[0], "help") == 0 : wants_help) {
-        if (prints) help_print_overview(commands);
-        return OK;
-    }
+    if (is_named && strcmp(words[0], "help") == 0) return prints ? print_help(words[1]) : OK;
+    if (has_word(words, "--help") || has_word(words, "-h"))
+        return prints ? print_help(is_named ? words[0] : NULL) : OK;
+    const Command *command;
     TRY(find_command(&command, is_named ? words[0] : "train"));
-    if (wants_help) {
-        if (prints) help_print_command(command);
-        return OK;
-    }
     Operands operands;
     TRY(arguments_parse(pool, &operands, command, words + is_named, count - is_named));
     return command->run(pool, operands);
