@@ -5,6 +5,7 @@ channels:
   - nodefaults
 dependencies:
   - c-compiler
+  - binutils
   - make
   - pkg-config
   - openmpi >=5

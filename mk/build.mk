@@ -8,6 +8,8 @@ endif
 DEFINES := -D_GNU_SOURCE -DWGAN_VERSION='"$(VERSION)"' $(if $(filter yes,$(DNNL)),-DWGAN_WITH_DNNL)
 SOURCE_FLAGS := -std=c11 -fopenmp -Isrc -Iinclude $(DEFINES) $(CPPFLAGS) $(LIBRARY_CFLAGS)
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wvla
+# Whether clang vectorises a loop depends on its version and on -O; a scalar loop is still right.
+WARNINGS += $(if $(call defines,stddef.h,__clang__),-Wno-pass-failed)
 # No fused multiply-add, so that every CPU rounds an update alike. The others let loops vectorise.
 OPTIMISE := -O3 -ffp-contract=off -fno-math-errno -fno-trapping-math
 COMPILE := $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(OPTIMISE) -fPIC -fvisibility=hidden $(CFLAGS)

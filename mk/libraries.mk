@@ -50,7 +50,7 @@ endif
 LIBRARIES := $(HDF5) $(call library,openblas,openblas) $(call library,png,libpng) \
     $(call library,jpeg,libjpeg) $(call library,exif,libexif) $(call library,z,zlib) \
     $(call library,xxhash,libxxhash) $(call library,jansson,jansson) -lcsv \
-    $(if $(filter yes,$(DNNL)),-ldnnl) -lm
+    $(if $(filter yes,$(DNNL)),-ldnnl) $(if $(call defines,iconv.h,_LIBICONV_VERSION),-liconv) -lm
 ask_packages = $(shell $(PKG_CONFIG) $1 $(filter-out -l%,$(LIBRARIES)) 2>/dev/null)
 
 LIBRARY_CFLAGS := $(FIRST_INCLUDES) $(call as_system,$(call ask_packages,--cflags))

@@ -4,8 +4,9 @@ PYTHON ?= $(firstword $(if $(WGAN_OWN_LIBRARIES),,$(wildcard /usr/bin/python3)) 
 export MPIRUN ?= $(patsubst ./%,%,$(dir $(MPICC))mpirun$(suffix $(MPICC)))
 PYTEST = WGAN_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -q
 UNIT_TESTS := $(BUILD)/unit_tests
+UNIT_OBJECTS := $(call objects_of,$(wildcard tests/unit/*.c))
 
-.PHONY: test test-programs test-unit test-e2e crosscheck
+.PHONY: test test-programs test-unit test-e2e crosscheck fixtures has-criterion
 test:
 	@scripts/install-packages build test
 	@$(MAKE) $(ON_ALL_CORES) test-programs $(UNIT_TESTS)
@@ -25,8 +26,24 @@ crosscheck:
 	@$(MAKE) $(ON_ALL_CORES) all $(BUILD)/dump_inputs
 	$(PYTEST) tests/crosscheck
 
-$(UNIT_TESTS): $(call objects_of,$(wildcard tests/unit/*.c)) $(CORE)
+$(UNIT_TESTS): $(UNIT_OBJECTS) $(CORE)
 	$(LINK) -lcriterion
+
+$(UNIT_OBJECTS): | has-criterion
+has-criterion: $(BUILD)/flags
+	@$(COMPILE) -E -include criterion/criterion.h -x c /dev/null >/dev/null 2>&1 || { \
+	    echo "The unit tests need Criterion (docs/install.md); 'make test-e2e' runs without." >&2; \
+	    exit 1; }
 
 $(BUILD)/dump_inputs: $(call objects_of,tests/crosscheck/dump_inputs.c) $(CORE)
 	$(LINK)
+
+test-programs: $(patsubst %.c,$(BUILD)/%,$(wildcard examples/*.c))
+
+$(BUILD)/examples/%: examples/%.c $(BUILD)/libwgan.so
+	@mkdir -p $(@D)
+	$(call announce,CC) $(CC) -Iinclude $(WARNINGS) $(CFLAGS) $(LDFLAGS) -o $@ $< \
+	    -L$(BUILD) -lwgan -Wl,-rpath,$(abspath $(BUILD))
+
+fixtures: all
+	WGAN_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests/e2e $(PYTHON) tests/fixtures/generate.py
