@@ -95,6 +95,8 @@ static Status follow_the_user(Pool *pool, Settings *settings, const SampleForm *
     const OptionSet sets[] = {EXPERIMENT_SETS(settings), {0}};
     TRY(choose(pool, sets, form->axes ? "arch=dcgan" : "arch=mlp"));
     TRY(follow(pool, sets, "critic-arch", "arch"));
+    if (options_chosen(sets, &settings->training.lr_final))
+        TRY(follow(pool, sets, "decay-steps", "steps"));
     return critic_follows_generator(pool, sets, &settings->network);
 }
 

@@ -40,8 +40,8 @@ static const Option network_options[] = {
     {"batch-norm", OPTION_CHOICE, NETWORK(batch_norm), "WHERE",
      .help = "the networks that have batch norm", .choices = normed_names, .fixed = true},
     {"temperature", OPTION_REAL, NETWORK(temperature), "X",
-     .help = "of the Gumbel-softmax that draws a table's categories", .initial = "0.2", .min = 0.01,
-     .max = 10, .fixed = true},
+     .help = "of the Gumbel-softmax that draws a table's categories in training; 0: hard draws",
+     .initial = "0.2", .max = 10, .fixed = true},
     {0},
 };
 
@@ -67,7 +67,7 @@ static const Option training_options[] = {
      .help = "both rates fall linearly to this share of their start; 1: no decay", .max = 1,
      .fixed = true},
     {"decay-steps", OPTION_INTEGER, TRAINING(decay_steps), "N",
-     .help = "steps that the fall takes; by default --steps when the run starts", .fixed = true},
+     .help = "steps that the fall takes; fixed when the run starts", .fixed = true},
     {"beta1", OPTION_REAL, TRAINING(beta1), "X", .help = "Adam's momentum", .max = 0.9999,
      .fixed = true},
     {"beta2", OPTION_REAL, TRAINING(beta2), "X",
