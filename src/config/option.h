@@ -18,6 +18,7 @@ typedef enum {
     OPTION_TEXT,    // const char *; NULL while empty
 } OptionType;
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): ordered as the table rows read
 typedef struct {
     const char *name; // without the dashes
     OptionType type;

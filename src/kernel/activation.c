@@ -42,7 +42,7 @@ ALWAYS_INLINE void apply(float *out, const float *in, Epilogue e, Activation act
     const size_t first = block.channels.first, end = range_end(block.channels);
     for (size_t row = block.rows.first; row < range_end(block.rows); row++) {
         const size_t at = row * block.stride;
-        if (e.outputs) {
+        if (e.outputs) { // NOLINT(bugprone-branch-clone): it cannot see into omp loops
 #pragma omp simd
             for (size_t c = first; c < end; c++)
                 out[at + c] = times_slope(activation, in[at + c], e.outputs[at + c]);

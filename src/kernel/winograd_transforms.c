@@ -74,7 +74,7 @@ ALWAYS_INLINE void channel_from_points(float *const *grid, const float *points, 
 
 VECTORISED static void to_points(TilePart part, float *points, size_t step,
                                  float *const *restrict grid, size_t count) {
-    if (part == INPUT_PART) {
+    if (part == INPUT_PART) { // NOLINT(bugprone-branch-clone): it cannot see into omp loops
         EACH_CHANNEL channel_to_points(points, step, grid, c, &INPUT);
     } else if (part == OUTPUT_PART) {
         EACH_CHANNEL channel_to_points(points, step, grid, c, &OUTPUT);
@@ -85,7 +85,7 @@ VECTORISED static void to_points(TilePart part, float *points, size_t step,
 
 VECTORISED static void from_points(TilePart part, const float *points, size_t step,
                                    float *const *restrict grid, size_t count) {
-    if (part == INPUT_PART) {
+    if (part == INPUT_PART) { // NOLINT(bugprone-branch-clone): it cannot see into omp loops
         EACH_CHANNEL channel_from_points(grid, points, step, c, &INPUT, true);
     } else if (part == OUTPUT_PART) {
         EACH_CHANNEL channel_from_points(grid, points, step, c, &OUTPUT, false);

@@ -48,7 +48,7 @@ Test(random, permutations_reach_every_place_evenly) {
 
 Test(simd, functions_match_libm) {
     for (int i = -3000; i <= 3000; i++) {
-        const float x = i * i * (i / 1e9f), positive = expf(x);
+        const double x = (float)(i * i * (i / 1e9)), positive = (float)exp(x);
         cr_assert_leq(fabs(simd_expm1(x) - expm1(x)), 3e-7 * fabs(expm1(x)));
         cr_assert_leq(fabs(simd_tanh(x) - tanh(x)), 3e-7 * fabs(tanh(x)));
         cr_assert_leq(fabs(simd_log(positive) - log(positive)), 3e-7 * fabs(log(positive)));
