@@ -65,6 +65,12 @@ static void decode_row(double *row, const Codec *codec, const float *features,
         }
         features += column_features(column);
     }
+    for (size_t i = 0; i < codec->value_count; i++) {
+        const Column *column = &codec->columns[i], *leader = &codec->columns[column->leader];
+        if (!column->follows) continue;
+        const size_t level = column_find_level(leader, row[column->leader]);
+        row[i] = level < leader->level_count ? column->follows[level] : NAN;
+    }
 }
 
 void codec_decode(double *values, const Codec *codec, const float *samples, const float *conditions,

@@ -50,8 +50,8 @@ static void print_numbers(FILE *out, const Column *column) {
 }
 
 static void print_column(FILE *out, const Column *column) {
-    const bool is_constant =
-        column_is_learned(column) && column->condition < 0 && column_features(column) == 0;
+    const bool is_constant = column_is_learned(column) && column->condition < 0 &&
+                             !column->follows && column_features(column) == 0;
     fprintf(out, "\n%-24s %-10s ", column->name,
             is_constant ? "constant" : column_kind_names[column->kind]);
     if (column->kind == COLUMN_IDENTIFIER) {
@@ -81,9 +81,12 @@ static void print_table(FILE *out, const Codec *codec, bool in_full) {
         fprintf(out, "%s%zu %s", separator, counts[kind], column_kind_names[kind]);
         separator = ", ";
     }
-    for (size_t i = 0; i < codec->value_count; i++)
-        if (in_full || !column_is_learned(&codec->columns[i]))
-            print_column(out, &codec->columns[i]);
+    for (size_t i = 0; i < codec->value_count; i++) {
+        const Column *column = &codec->columns[i];
+        if (in_full || !column_is_learned(column)) print_column(out, column);
+        if (in_full && column->follows)
+            fprintf(out, "; follows from %s", codec->columns[column->leader].name);
+    }
 }
 
 static void print_condition(FILE *out, const Condition *condition, bool in_full) {

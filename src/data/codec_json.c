@@ -44,15 +44,22 @@ static json_t *transforms_to_json(const Transform *transforms, size_t count) {
     return list;
 }
 
-static json_t *column_to_json(const Column *column, bool whole) {
+static json_t *column_to_json(const Column *columns, size_t index, bool whole) {
+    const Column *column = &columns[index];
+    json_t *follows =
+        column->follows
+            ? json_pack("{sI so}", "column", (json_int_t)column->leader, "values",
+                        numbers_to_json(column->follows, columns[column->leader].level_count))
+            : json_null();
     const size_t knots = whole ? column->knot_count : 0;
-    return json_pack("{ss ss so si si sf ss? ss? ss? sf so so si so so* so*}", "name", column->name,
-                     "kind", column_kind_names[column->kind], "categories",
+    return json_pack("{ss ss so si si sf ss? ss? ss? sf so so si so so so* so*}", "name",
+                     column->name, "kind", column_kind_names[column->kind], "categories",
                      texts_to_json(column->categories, column->category_count), "decimals",
                      column->decimals, "digits", column->digits, "step", column->step, "prefix",
                      column->prefix, "suffix", column->suffix, "missing_text", column->missing_text,
                      "missing_share", column->missing_share, "low", number_to_json(column->low),
-                     "high", number_to_json(column->high), "condition", column->condition, "levels",
+                     "high", number_to_json(column->high), "condition", column->condition,
+                     "follows", follows, "levels",
                      numbers_to_json(column->levels, column->level_count), "knot_values",
                      knots ? numbers_to_json(column->knot_values, knots) : NULL, "knot_scores",
                      knots ? numbers_to_json(column->knot_scores, knots) : NULL);
@@ -73,7 +80,7 @@ json_t *codec_to_json(const Codec *codec, bool whole) {
     for (int axis = 0; axis < codec->shape.axes; axis++)
         shape = append(shape, json_integer((json_int_t)codec->shape.extent[axis]));
     for (size_t i = 0; codec->columns && i < codec->value_count; i++)
-        columns = append(columns, column_to_json(&codec->columns[i], whole));
+        columns = append(columns, column_to_json(codec->columns, i, whole));
     for (size_t i = 0; i < codec->incomplete_count; i++)
         incomplete = append(incomplete, json_pack("[II]", (json_int_t)codec->incomplete[i].first,
                                                   (json_int_t)codec->incomplete[i].count));
@@ -169,6 +176,19 @@ static Status column_from_json(Pool *pool, Column *column, json_t *json,
     return OK;
 }
 
+static Status follower_from_json(Pool *pool, Column *column, json_t *json, const Column *columns,
+                                 size_t count) {
+    if (!json_is_object(json)) return OK;
+    json_int_t leader;
+    json_t *values;
+    size_t levels;
+    UNPACK(json, "{sI so}", "column", &leader, "values", &values);
+    column->leader = leader;
+    TRY(numbers_from_json(pool, &column->follows, &levels, values));
+    if (column->leader < count && levels == columns[leader].level_count) return OK;
+    return FAIL("column '%s' does not fit the one that it follows", column->name);
+}
+
 static Status condition_from_json(Pool *pool, Condition *condition, const json_t *json) {
     size_t names, values;
     TRY(texts_from_json(pool, &condition->names, &names, json_object_get(json, "names")));
@@ -239,6 +259,10 @@ static Status codec_parse(Pool *pool, Codec **parsed, const char *text) {
     for (size_t i = 0; i < column_count; i++)
         TRY(column_from_json(pool, &codec->columns[i], json_array_get(columns, i),
                              &codec->condition));
+    for (size_t i = 0; i < column_count; i++)
+        TRY(follower_from_json(pool, &codec->columns[i],
+                               json_object_get(json_array_get(columns, i), "follows"),
+                               codec->columns, column_count));
     if (column_count && column_count != shape_values(&codec->shape))
         return FAIL("the columns do not fit the shape");
     TRY(codec_finish(pool, codec));

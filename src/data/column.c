@@ -200,7 +200,7 @@ double column_round(const Column *column, double value) {
     const int decimals = (int)fmin(column->decimals, column->digits - whole_digits);
     if (whole_digits + decimals > EXACT_DIGITS) return value;
     if (decimals >= 0 && decimals <= EXACT_POWERS)
-        return nearbyint(value * exp10(decimals)) / exp10(decimals) + 0.0;
+        return nearbyint(value * pow(10, decimals)) / pow(10, decimals) + 0.0;
     char text[CELL_BYTES];
     snprintf(text, sizeof text, "%.*e", (int)fmax(whole_digits + decimals - 1, 0), value);
     return strtod(text, NULL);

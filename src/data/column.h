@@ -38,6 +38,10 @@ typedef struct {
     size_t level_count;
     double *knot_values, *knot_scores; // the quantile function; a repeated value is a flat piece
     size_t knot_count;
+
+    // A column that another one decides, as a town does its country, has no features.
+    double *follows; // NULL, or its value for each level of the leader
+    size_t leader;
 } Column;
 
 static inline bool column_is_learned(const Column *column) {
@@ -54,6 +58,10 @@ Status column_fit(Pool *pool, Column *column, const double *values, size_t rows,
 // Gives every distinct value a level, and fails if there are more than MAX_CATEGORIES.
 Status column_fit_as_classes(Pool *pool, Column *column, const double *values, size_t rows,
                              size_t stride);
+
+// Finds the fitted columns that follow another in every row. `values` is [rows x count].
+Status columns_find_followers(Pool *pool, Column *columns, size_t count, const double *values,
+                              size_t rows);
 
 // level_count if the value is not a level.
 size_t column_find_level(const Column *column, double value);

@@ -38,6 +38,8 @@ static Status fit_codec(Pool *pool, Codec *codec, Table *table, const DataOption
         if (table->columns[i].condition < 0)
             TRY(column_fit(pool, &table->columns[i], table->values + i, table->rows,
                            table->column_count));
+    TRY(columns_find_followers(pool, table->columns, table->column_count, table->values,
+                               table->rows));
     TRY(codec_finish(pool, codec));
     if (codec->form.features <= MAX_FEATURES) return OK;
     return FAIL("its categories make %zu features, past the limit of %d; drop some with --columns",

@@ -1,0 +1,107 @@
+"""The sample command: seeds, offsets, latents, labels and formats."""
+
+import re
+
+import h5py
+import numpy as np
+import pytest
+from program import error_of, run, run_json
+
+QUICK = ("--steps", 2, "--width", 8, "--latent", 3, "--batch", 8, "--loss", "wgan-gp")
+RNG = np.random.default_rng(0)
+POINTS, CLASSES = RNG.normal(size=(200, 2)).astype("f4"), RNG.choice([3, 7], 200, p=[0.8, 0.2])
+
+
+def trained(folder, condition):
+    np.save(folder / "points.npy", POINTS)
+    np.save(folder / "labels.npy", condition)
+    data = ("--data", folder / "points.npy", "--condition", folder / "labels.npy")
+    run(*data, "--out", folder / "run", *QUICK)
+    return folder / "run"
+
+
+@pytest.fixture(scope="module")
+def by_class(tmp_path_factory):
+    return trained(tmp_path_factory.mktemp("classes"), CLASSES)
+
+
+@pytest.fixture(scope="module")
+def by_numbers(tmp_path_factory):
+    return trained(tmp_path_factory.mktemp("numbers"), RNG.uniform(1, 2, (200, 2)))
+
+
+def draw(model, *options, ranks=None):
+    run("sample", model, "-o", model / "s.npy", *options, ranks=ranks)
+    return np.load(model / "s.npy"), np.load(model / "s.labels.npy")
+
+
+@pytest.mark.parametrize("count", [2, 100_001])
+def test_a_seed_gives_the_same_samples_on_any_ranks_and_in_any_format(by_class, count):
+    options = ("-n", count, "--seed", 5)
+    samples, labels = draw(by_class, *options)
+    np.testing.assert_array_equal(draw(by_class, *options, ranks=3)[0], samples)
+    run("sample", by_class, *options, "-o", by_class / "s.h5", ranks=3)
+    with h5py.File(by_class / "s.h5") as file:
+        np.testing.assert_array_equal(file["samples"], samples)
+        np.testing.assert_array_equal(file["conditions"], labels)
+    run("sample", by_class, *options, "-o", by_class / "s.csv", ranks=2)
+    np.testing.assert_array_equal(np.loadtxt(by_class / "s.csv", "f4", delimiter=","), samples)
+    assert not list(by_class.glob("*.partial"))
+
+
+def test_offsets_continue_the_sequence_and_fresh_seeds_are_reported(by_class):
+    printed = run("sample", by_class, "-n", 30, "-o", by_class / "fresh.npy", ranks=2).stdout
+    seed = re.search(r"--seed (\d+)", printed)[1]
+    later = draw(by_class, "-n", 7, "--offset", 23, "--seed", seed)[0]
+    np.testing.assert_array_equal(later, np.load(by_class / "fresh.npy")[23:])
+    assert not np.array_equal(draw(by_class, "-n", 7, "--offset", 23)[0], later)
+
+
+def test_labels_are_drawn_as_in_training_or_given(by_class, tmp_path):
+    samples, labels = draw(by_class, "-n", 4000, "--seed", 1)
+    assert np.mean(labels == 7) == pytest.approx(np.mean(CLASSES == 7), abs=0.03)
+    sevens = draw(by_class, "-n", 4000, "--seed", 1, "--label", 7)[0]
+    np.testing.assert_array_equal((sevens == samples).all(1), labels == 7)
+    np.savetxt(tmp_path / "labels.txt", labels, "%d")
+    again = draw(by_class, "--seed", 1, "--label", tmp_path / "labels.txt", ranks=2)[0]
+    np.testing.assert_array_equal(again, samples)
+
+
+def test_latents_replace_the_seed(by_class, tmp_path):
+    np.save(tmp_path / "z.npy", np.repeat(RNG.normal(size=(2, 3)), 2, 0))
+    samples = draw(by_class, "--latent", tmp_path / "z.npy", "--label", 3, ranks=3)[0]
+    assert (samples[0] == samples[1]).all()
+    assert (samples[1] != samples[2]).all()
+
+
+def test_numbers_as_conditions(by_numbers):
+    assert draw(by_numbers, "-n", 2, "--label", "1.5,1.25")[1].tolist() == [[1.5, 1.25]] * 2
+    far = run("sample", by_numbers, "--label", "1.5,9", "-o", by_numbers / "s.npy")
+    assert "outside the training range" in far.stderr
+    message = error_of("sample", by_numbers, "--label", 1.5, "-o", by_numbers / "s.npy", status=2)
+    assert "1 value, but the model's condition has 2" in message
+
+
+def test_the_kind_of_condition_is_said_and_can_be_chosen(by_class):
+    data = (by_class.parent / "points.npy", "--condition", by_class.parent / "labels.npy")
+    assert "read as 2 classes: 3, 7" in run("info", *data).stdout
+    assert "read as numbers: 3 to 7" in run("info", *data, "--condition-kind", "numbers").stdout
+    assert run_json("info", by_class)["step"] == 2
+
+
+def test_mistakes_are_refused(by_class, tmp_path):
+    np.save(short := tmp_path / "short.npy", CLASSES[:5])
+    out, points = ("-o", tmp_path / "s.npy"), by_class.parent / "points.npy"
+    for words, status, cause in [
+        (("sample", by_class, *out, "--label", 4), 2, "not one of the model's classes: 3, 7"),
+        (("sample", by_class, *out, "--label", short, "-n", 6), 2, "5 rows, but 6"),
+        (("sample", by_class, *out, "--latent", points), 2, "takes vectors of 3"),
+        (("sample", by_class, "-o", tmp_path / "s.xyz"), 2, "format"),
+        (("sample", by_class, "-o", points), 2, "would replace"),
+        (("sample", by_class, "-o", tmp_path / "no/s.h5"), 1, "No such file"),
+        (("sample", by_class, *out, "-n", 10**15), 1, "MB free"),
+        (("score", by_class, *out, "--data", points), 2, "give --condition"),
+        (("info", points, "--condition", short), 1, "5 rows, but"),
+    ]:
+        assert cause in error_of(*words, status=status)
+    assert list(tmp_path.iterdir()) == [short]
