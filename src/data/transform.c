@@ -9,23 +9,47 @@ static const double common_zero_share = 0.001;
 static const double gap_in_deviations = 0.5;
 static const double tolerable_lopsidedness = 0.5;
 
-VECTORISED static bool include(Extremes *extremes, const double *values, size_t count,
-                               size_t stride) {
-    double low = extremes->low, high = extremes->high, least = extremes->least, poison = 0;
-#pragma omp simd reduction(min : low, least) reduction(max : high) reduction(+ : poison)
-    for (size_t i = 0; i < count; i += stride) {
-        const double value = values[i], size = value == 0 ? INFINITY : fabs(value);
-        low = value < low ? value : low;
-        high = value > high ? value : high;
-        least = size < least ? size : least;
-        poison += value * 0;
-    }
-    *extremes = (Extremes){low, high, least};
-    return poison == 0;
+enum { LANES = 16 }; // separate running results, so that the loop vectorises
+
+typedef struct {
+    double low[LANES], high[LANES], least[LANES];
+    double poison[LANES]; // stays 0 while every value is finite
+} Lanes;
+
+ALWAYS_INLINE void include_in_lane(Lanes *lanes, size_t lane, double value) {
+    const double size = value == 0 ? INFINITY : fabs(value);
+    lanes->low[lane] = value < lanes->low[lane] ? value : lanes->low[lane];
+    lanes->high[lane] = value > lanes->high[lane] ? value : lanes->high[lane];
+    lanes->least[lane] = size < lanes->least[lane] ? size : lanes->least[lane];
+    lanes->poison[lane] += value * 0;
+}
+
+VECTORISED static void include_in_lanes(Lanes *restrict lanes, const double *restrict values,
+                                        size_t count, size_t stride) {
+    size_t i = 0;
+    for (; stride == 1 && i + LANES <= count; i += LANES)
+        for (size_t lane = 0; lane < LANES; lane++)
+            include_in_lane(lanes, lane, values[i + lane]);
+    for (size_t lane = 0; i < count; i += stride, lane = (lane + 1) % LANES)
+        include_in_lane(lanes, lane, values[i]);
 }
 
 bool extremes_include(Extremes *extremes, const double *values, size_t count, size_t stride) {
-    return include(extremes, values, count, stride);
+    Lanes lanes = {0};
+    for (size_t lane = 0; lane < LANES; lane++) {
+        lanes.low[lane] = lanes.least[lane] = INFINITY;
+        lanes.high[lane] = -INFINITY;
+    }
+    include_in_lanes(&lanes, values, count, stride);
+    double poison = 0;
+    for (size_t lane = 0; lane < LANES; lane++) {
+        // Adding 0 turns -0 into 0, so that the order of the values does not matter.
+        *extremes = (Extremes){fmin(extremes->low, lanes.low[lane]) + 0.0,
+                               fmax(extremes->high, lanes.high[lane]) + 0.0,
+                               fmin(extremes->least, lanes.least[lane])};
+        poison += lanes.poison[lane];
+    }
+    return poison == 0;
 }
 
 static double bend(const Transform *transform, double value) {

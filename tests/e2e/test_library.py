@@ -1,0 +1,72 @@
+"""libwgan, through its two examples and through ctypes."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from program import BUILD, ENVIRONMENT, ROOT, run
+
+LIBRARY = BUILD / "libwgan.so"
+QUICK = ("--steps", 2, "--width", 8, "--batch", 8, "--loss", "wgan-gp")
+# A library built with a sanitizer cannot be loaded into a plain Python.
+needs_plain_library = pytest.mark.skipif(
+    b"__asan_init" in LIBRARY.read_bytes(), reason="the library was built with ASan"
+)
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    """A conditional model of maps with channels first, and what the program draws from it."""
+    folder, rng = tmp_path_factory.mktemp("library"), np.random.default_rng(0)
+    np.save(folder / "maps.npy", rng.lognormal(size=(40, 2, 8, 8)))
+    np.save(folder / "labels.npy", rng.integers(0, 3, 40))
+    data = ("--data", folder / "maps.npy", "--condition", folder / "labels.npy")
+    run(*data, "--out", folder / "run", *QUICK)
+    run("sample", folder / "run", "-n", 6, "--seed", 1, "-o", folder / "s.npy")
+    drawn = ("--data", folder / "s.npy", "--condition", folder / "s.labels.npy")
+    run("score", folder / "run", *drawn, "-o", folder / "scores.npy")
+    return folder / "run", np.load(folder / "s.npy"), np.load(folder / "scores.npy")
+
+
+def test_the_c_example_matches_the_program(model):
+    path, samples, scores = model
+    printed = np.loadtxt(run(path, 6, program=BUILD / "examples/sample").stdout.splitlines())
+    np.testing.assert_array_equal(printed[:, :-1], samples.reshape(6, -1))
+    np.testing.assert_array_equal(printed[:, -1].astype("f4"), scores)
+    failed = run(path.parent / "maps.npy", 1, program=BUILD / "examples/sample", status=1)
+    assert (failed.stdout, failed.stderr.count("\n")) == ("", 1)
+
+
+@needs_plain_library
+def test_the_python_example_matches_the_program(model, tmp_path):
+    line = [sys.executable, ROOT / "examples/sample.py", model[0], "6", tmp_path / "s.npy"]
+    subprocess.run(line, env=ENVIRONMENT | {"WGAN_LIBRARY": str(LIBRARY)}, check=True)
+    np.testing.assert_array_equal(np.load(tmp_path / "s.npy"), model[1])
+
+
+THREADED = """
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from ctypes import byref, c_double
+from sample import library, np, sample
+
+shared = library.wgan_open(sys.argv[1].encode())
+
+def work(index):
+    out = np.empty((1, 2, 8, 8))
+    assert library.wgan_sample(shared, out.ctypes.data, 1, 1, index % 6, None, None) == 0
+    assert (out[0] == sample(sys.argv[1], 6, 1)[index % 6]).all()
+    assert library.wgan_sample(shared, out.ctypes.data, 1, 1, 0, None, byref(c_double(3 + index)))
+    assert library.wgan_error().endswith(b"cannot be %d" % (3 + index))
+
+with ThreadPoolExecutor(4) as threads:
+    list(threads.map(work, range(24)))
+"""
+
+
+@needs_plain_library
+def test_threads_share_a_model_and_keep_their_own_errors(model):
+    paths = {"WGAN_LIBRARY": str(LIBRARY), "PYTHONPATH": str(ROOT / "examples")}
+    line = [sys.executable, "-B", "-c", THREADED, model[0]]
+    subprocess.run(line, env=ENVIRONMENT | paths, check=True)
