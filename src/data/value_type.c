@@ -20,7 +20,7 @@ bool value_type_find(ValueType *type, char family, size_t bytes) {
 
 static double widen_half(uint16_t bits) {
     const int exponent = bits >> 10 & 31, fraction = bits & 1023;
-    const double finite = exponent ? (fraction + 1024.0) * (1 << exponent) / 2 : fraction;
+    const double finite = exponent ? (fraction + 1024.0) * (1U << exponent) / 2 : fraction;
     const double size = exponent < 31 ? finite * 0x1p-24 : fraction ? NAN : INFINITY;
     return bits >> 15 ? -size : size;
 }
