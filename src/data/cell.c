@@ -1,5 +1,6 @@
 #include "data/cell.h"
 
+#include <endian.h>
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -44,25 +45,28 @@ typedef struct {
 
 static inline int take_digits(Decimal *decimal, const char **text) {
     const char *start = *text, *at = start;
-    for (; is_digit(*at); at++) {
-        if (decimal->digits < KEPT_DIGITS)
-            decimal->mantissa = 10 * decimal->mantissa + (*at - '0');
-        else
-            decimal->exponent++;
-        decimal->digits += decimal->mantissa > 0;
-    }
+    uint64_t mantissa = decimal->mantissa;
+    while (!mantissa && *at == '0')
+        at++;
+    const char *significant = at;
+    for (int room = KEPT_DIGITS - decimal->digits; is_digit(*at) && room; room--, at++)
+        mantissa = 10 * mantissa + (*at - '0');
+    decimal->mantissa = mantissa;
+    decimal->digits += (int)(at - significant);
+    for (; is_digit(*at); at++)
+        decimal->exponent++;
     *text = at;
     return (int)(at - start);
 }
 
-static bool take_groups(Decimal *decimal, const char **text, char point) {
+static inline bool take_groups(Decimal *decimal, const char **text, char point) {
     const char *const separators[] = {point == '.' ? "," : ".", " ", "'", "\u00A0", "\u202F", NULL};
     for (const char *at = *text; take_word(&at, separators) && is_digit(*at); *text = at)
         if (take_digits(decimal, &at) != 3) return false;
     return true;
 }
 
-static bool take_exponent(Decimal *decimal, const char **text) {
+static inline bool take_exponent(Decimal *decimal, const char **text) {
     char *end;
     const long exponent = strtol(*text + 1, &end, 10);
     if (end == *text + 1 || (*text)[1] == ' ' || exponent > 999 || exponent < -999) return false;
@@ -71,7 +75,7 @@ static bool take_exponent(Decimal *decimal, const char **text) {
     return true;
 }
 
-static double decimal_value(Decimal decimal) {
+static inline double decimal_value(Decimal decimal) {
     static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                     1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
                                     1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22}; // all exact
@@ -93,7 +97,7 @@ bool cell_is_code(const char *text) {
 bool cell_to_number(CellNumber *number, const char *text, char point) {
     static const char *const prefixes[] = {"$", "€", "£", NULL};
     static const char *const suffixes[] = {"%", " %", "€", " €", "\u00A0€", NULL};
-    const char *at = text + (*text == '-' || *text == '+');
+    const char *at = text + ((*text == '-') | (*text == '+'));
     bool is_negative = *text == '-';
     number->prefix = is_digit(*at) ? NULL : take_word(&at, prefixes);
     if (number->prefix && *at == '-' && !is_negative) is_negative = *at++;
@@ -113,7 +117,7 @@ bool cell_to_number(CellNumber *number, const char *text, char point) {
     if ((*at == 'e' || *at == 'E') && !take_exponent(&decimal, &at)) return false;
     number->suffix = *at ? take_word(&at, suffixes) : NULL;
     if (*at) return false;
-    number->value = decimal.mantissa ? (is_negative ? -1 : 1) * decimal_value(decimal) : 0;
+    number->value = (1 - 2 * is_negative) * decimal_value(decimal) + 0.0; // never -0
     // Zeros at the end say how the file was written, not how precise the values are.
     for (; decimal.mantissa && decimal.mantissa % 10 == 0; decimal.mantissa /= 10) {
         decimal.digits--;
@@ -122,6 +126,38 @@ bool cell_to_number(CellNumber *number, const char *text, char point) {
     number->decimals = -decimal.exponent;
     number->digits = decimal.digits;
     return isfinite(number->value);
+}
+
+// The bytes are all handled at once, with no branch that depends on where the point is.
+bool cell_to_short_number(CellNumber *number, const char *text, size_t length, char point) {
+    const uint64_t ones = 0x0101010101010101, tops = 0x80 * ones;
+    const bool is_negative = *text == '-';
+    text += is_negative;
+    length -= is_negative;
+    if (length - 1 >= 8 || (text[0] == '0' && is_digit(text[1]))) return false;
+    uint64_t bytes;
+    memcpy(&bytes, text, sizeof bytes);
+    // The last character goes to the highest byte, with zeros before the first.
+    bytes = (le64toh(bytes) ^ '0' * ones) << (64 - 8 * length);
+    const uint64_t others = (bytes | ((bytes & ~tops) + (0x80 - 10) * ones)) & tops; // not digits
+    Decimal decimal = {0};
+    if (others) {
+        const int at = __builtin_ctzll(others) - 7;
+        if (others & (others - 1) || (uint8_t)(bytes >> at) != (point ^ '0') || length == 1)
+            return false;
+        const uint64_t before = ((uint64_t)1 << at) - 1;
+        bytes = (bytes & ~before << 8) | (bytes & before) << 8;
+        decimal.exponent = at / 8 - 7;
+    }
+    const int spare = bytes ? __builtin_clzll(bytes) / 8 : 0; // zeros at the end
+    number->digits = bytes ? 8 - __builtin_ctzll(bytes) / 8 - spare : 0;
+    number->decimals = -decimal.exponent - spare;
+    number->prefix = number->suffix = NULL;
+    bytes = (bytes * 10 + (bytes >> 8)) & 0x00FF00FF00FF00FF;
+    bytes = (bytes * 100 + (bytes >> 16)) & 0x0000FFFF0000FFFF;
+    decimal.mantissa = (uint32_t)(bytes * 10000 + (bytes >> 32));
+    number->value = (1 - 2 * is_negative) * decimal_value(decimal) + 0.0;
+    return true;
 }
 
 typedef struct {

@@ -8,13 +8,11 @@
 
 #include "base/numbers.h"
 #include "data/value_type.h"
-#include "kernel/random.h"
 
 const char *const column_kind_names[] = {"real",       "integer", "date", "category",
                                          "identifier", "text",    NULL};
 
 enum {
-    FITTED_ROWS = 1 << 16, // a subsample of this many gives the quantiles
     QUANTILES = 256,
     FEW_VALUES = 20, // a column of numbers with no more than this is a choice between them
     ROWS_PER_LEVEL = 5,
@@ -89,18 +87,17 @@ static Status fit_numbers(Pool *pool, Column *column, const double *values, size
                           size_t stride) {
     SCOPED_POOL(scratch);
     double *sorted;
-    TRY(POOL_ALLOC(&scratch, &sorted, min_size(rows, FITTED_ROWS) + 2));
-    const RandomStream stream = {.purpose = RANDOM_SUBSAMPLE};
+    TRY(POOL_ALLOC(&scratch, &sorted, rows + 2));
     size_t count = 0;
-    for (size_t i = 0; i < min_size(rows, FITTED_ROWS); i++) {
-        const Range stratum = range_part(rows, i, min_size(rows, FITTED_ROWS));
-        const size_t row = stratum.first + random_bits(stream, i) % stratum.count;
-        if (!isnan(values[row * stride])) sorted[count++] = values[row * stride];
+    bool has_low = false, has_high = false;
+    for (size_t row = 0; row < rows; row++) {
+        const double value = values[row * stride];
+        if (!isnan(value)) sorted[count++] = value;
+        has_low |= value == column->low;
+        has_high |= value == column->high;
     }
-    if (rows > FITTED_ROWS && column->missing_share < 1) {
-        sorted[count++] = column->low;
-        sorted[count++] = column->high;
-    }
+    if (!has_low && column->low <= column->high) sorted[count++] = column->low;
+    if (!has_high && column->low < column->high) sorted[count++] = column->high;
     values_sort(sorted, count);
     count = take_levels(column, sorted, count);
     return count ? place_knots(pool, column, sorted, count) : OK;

@@ -52,7 +52,8 @@ static inline bool column_is_learned(const Column *column) {
 size_t column_choices(const Column *column);
 size_t column_features(const Column *column);
 
-// Chooses the levels and knots from every `stride`th value.
+// Chooses the levels and knots from every `stride`th value, which may be a subsample, and from
+// the column's range and missing share.
 Status column_fit(Pool *pool, Column *column, const double *values, size_t rows, size_t stride);
 
 // Gives every distinct value a level, and fails if there are more than MAX_CATEGORIES.

@@ -53,13 +53,22 @@ void column_reader_rewind(ColumnReader *reader) {
     reader->must_repeat = reader->has_values = reader->order_is_proven = false;
 }
 
+static char point_of(const ColumnReader *reader) {
+    return (reader->point == ',') == (reader->reading == AS_NUMBER) ? ',' : '.';
+}
+
+static void note_precision(Column *column, const CellNumber *number) {
+    if (number->decimals > column->decimals && number->value != 0)
+        column->decimals = number->decimals;
+    if (number->digits > column->digits) column->digits = number->digits;
+}
+
 static bool read_number(ColumnReader *reader, double *value, const char *text) {
-    const bool uses_comma = (reader->point == ',') == (reader->reading == AS_NUMBER);
     Column *column = reader->column;
     CellNumber number;
-    if (!cell_to_number(&number, text, uses_comma ? ',' : '.')) {
+    if (!cell_to_number(&number, text, point_of(reader))) {
         if (reader->choice == CHOICE_INFER || !cell_is_code(text)) return false;
-        number = (CellNumber){strtod(text, NULL), .digits = (int)strlen(text)};
+        number = (CellNumber){strtod(text, NULL), .digits = (int)min_size(strlen(text), 17)};
     }
     if (number.prefix || number.suffix) {
         if (column->prefix && number.prefix && number.prefix != column->prefix) return false;
@@ -67,10 +76,8 @@ static bool read_number(ColumnReader *reader, double *value, const char *text) {
         column->suffix = number.suffix;
     }
     *value = number.value;
-    if (number.value == 0 || number.value == reader->own_missing_value) return true;
-    if (number.decimals > column->decimals) column->decimals = number.decimals;
-    if (number.digits > column->digits) column->digits = number.digits;
-    return true;
+    if (number.value != reader->own_missing_value) note_precision(column, &number);
+    return isfinite(number.value);
 }
 
 static bool read_date(ColumnReader *reader, double *value, const char *text) {
@@ -95,11 +102,13 @@ static Status add_missing(ColumnReader *reader, double *value, const char *text)
     return pool_format(reader->pool, &reader->column->missing_text, "%s", text);
 }
 
-Status column_reader_add(ColumnReader *reader, double *value, const char *text, size_t length,
+// Not inlined, so that the common case below stays light.
+__attribute__((noinline)) static Status add_any(ColumnReader *reader, double *value, const char *text, size_t length,
                          size_t line) {
     while (reader->reading < AS_CATEGORY) {
-        const bool is_read = reader->reading < AS_YEAR_FIRST ? read_number(reader, value, text)
-                                                             : read_date(reader, value, text);
+        const bool is_read = reader->reading < AS_YEAR_FIRST
+                                 ? read_number(reader, value, text)
+                                 : read_date(reader, value, text);
         if (is_read && *value != reader->own_missing_value) {
             reader->has_values = true;
             return OK;
@@ -119,6 +128,19 @@ Status column_reader_add(ColumnReader *reader, double *value, const char *text, 
     }
     *value = NAN;
     return reader->reading == AS_CATEGORY ? add_category(reader, value, text, length) : OK;
+}
+
+Status column_reader_add(ColumnReader *reader, double *value, const char *text, size_t length,
+                         size_t line) {
+    CellNumber number;
+    if (reader->reading >= AS_YEAR_FIRST || !reader->is_padded ||
+        !cell_to_short_number(&number, text, length, point_of(reader)) ||
+        number.value == reader->own_missing_value)
+        return add_any(reader, value, text, length, line);
+    *value = number.value;
+    reader->has_values = true;
+    note_precision(reader->column, &number);
+    return OK;
 }
 
 static const char *find_text(const Dictionary *dictionary, const char *text) {
@@ -155,7 +177,8 @@ static Status finish_text(ColumnReader *reader, double *values, size_t rows, siz
     const size_t named = distinct - (column->missing_text != NULL);
     if (!is_inferred || named <= MAX_CATEGORIES) {
         TRY(dictionary_finish(reader->pool, column, reader->dictionary, values, rows, stride));
-        for (size_t row = 0; row < rows; row++)
+        // Counting can stop where there are too many rows for the texts to be identifiers.
+        for (size_t row = 0; row < rows && present <= 10 * named; row++)
             present += !isnan(values[row * stride]);
     }
     if (is_inferred && (!reader->is_label || named > MAX_CATEGORIES) &&

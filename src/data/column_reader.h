@@ -15,6 +15,7 @@ typedef struct {
     double own_missing_value;
     char point; // the decimal mark to try first
     bool is_label;
+    bool is_padded; // for the caller to set, if every text has CELL_PADDING
 
     int reading, last_reading;
     bool must_repeat;

@@ -6,8 +6,9 @@
 #include "data/condition_fit.h"
 #include "data/dataset_private.h"
 #include "data/text.h"
+#include "kernel/random.h"
 
-enum { MAX_FEATURES = 100000 };
+enum { MAX_FEATURES = 100000, FITTED_ROWS = 1 << 15 };
 
 static Status fit_condition(Pool *pool, Condition *condition, Table *table,
                             const DataOptions *options) {
@@ -24,6 +25,24 @@ static Status fit_condition(Pool *pool, Condition *condition, Table *table,
     return condition_fit(pool, condition, table, picks, count, options->condition_kind);
 }
 
+// A long table gives its quantiles from one row of each equal stretch.
+static Status fit_columns(Pool *pool, Table *table) {
+    const size_t count = table->column_count, rows = min_size(table->rows, FITTED_ROWS);
+    SCOPED_POOL(scratch);
+    double *values = table->values;
+    if (rows < table->rows) TRY(POOL_ALLOC(&scratch, &values, rows * count));
+    for (size_t i = 0; rows < table->rows && i < rows; i++) {
+        const Range stretch = range_part(table->rows, i, rows);
+        const size_t row =
+            stretch.first + random_bits((RandomStream){0, RANDOM_SUBSAMPLE, 0}, i) % stretch.count;
+        memcpy(values + i * count, table->values + row * count, count * sizeof *values);
+    }
+    for (size_t i = 0; i < count; i++)
+        if (table->columns[i].condition < 0)
+            TRY(column_fit(pool, &table->columns[i], values + i, rows, count));
+    return columns_find_followers(pool, table->columns, count, table->values, table->rows);
+}
+
 static Status fit_codec(Pool *pool, Codec *codec, Table *table, const DataOptions *options) {
     if (options->layout || options->window || options->image_size || options->transform)
         return FAIL_USAGE("--layout, --window, --transform and --image-size are not for tables");
@@ -34,12 +53,7 @@ static Status fit_codec(Pool *pool, Codec *codec, Table *table, const DataOption
                      .columns = table->columns,
                      .has_header = table->has_header};
     TRY(fit_condition(pool, &codec->condition, table, options));
-    for (size_t i = 0; i < table->column_count; i++)
-        if (table->columns[i].condition < 0)
-            TRY(column_fit(pool, &table->columns[i], table->values + i, table->rows,
-                           table->column_count));
-    TRY(columns_find_followers(pool, table->columns, table->column_count, table->values,
-                               table->rows));
+    TRY(fit_columns(pool, table));
     TRY(codec_finish(pool, codec));
     if (codec->form.features <= MAX_FEATURES) return OK;
     return FAIL("its categories make %zu features, past the limit of %d; drop some with --columns",

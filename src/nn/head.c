@@ -3,6 +3,10 @@
 #include "kernel/simd.h"
 #include "kernel/threads.h"
 
+// A hard draw carries what its gradient needs: each loser holds its probability times this, which
+// is too little for the critic to notice.
+static const float faint = 0x1p-30f;
+
 VECTORISED static void uniform_to_gumbel(float *noise, size_t count) {
     for (size_t i = 0; i < count; i++)
         noise[i] = -simd_log(-simd_log(noise[i]));
@@ -13,30 +17,37 @@ VECTORISED static void exponentiate(float *values, size_t count) {
         values[i] = simd_expm1(values[i]) + 1;
 }
 
+// Makes the run one-hot, and leaves the exponents of the softmax in `noise`.
+static void draw_run(float *sample, float *noise, size_t count, float temperature) {
+    size_t winner = 0;
+    float top_logit = sample[0];
+    for (size_t i = 0; i < count; i++) {
+        noise[i] += sample[i];
+        winner = noise[i] > noise[winner] ? i : winner;
+        top_logit = sample[i] > top_logit ? sample[i] : top_logit;
+    }
+    const float top = noise[winner];
+    for (size_t i = 0; i < count; i++) {
+        noise[i] = temperature > 0 ? (noise[i] - top) / temperature : sample[i] - top_logit;
+        sample[i] = i == winner;
+    }
+}
+
 // Runs are short, so the logarithms and exponentials go over the whole row, where they vectorise.
 static void draw_row(float *sample, float *noise, const Gan *gan, bool exact) {
     const Range *runs = gan->form.one_hots, *end = runs + gan->form.one_hot_count;
     uniform_to_gumbel(noise, gan->form.features);
-    for (const Range *run = runs; run < end; run++) {
-        size_t winner = run->first;
-        for (size_t i = run->first; i < range_end(*run); i++) {
-            noise[i] += sample[i];
-            if (noise[i] > noise[winner]) winner = i;
-        }
-        const float top = noise[winner];
-        for (size_t i = run->first; i < range_end(*run); i++) {
-            sample[i] = i == winner;
-            noise[i] = (noise[i] - top) / gan->temperature;
-        }
-    }
+    for (const Range *run = runs; run < end; run++)
+        draw_run(sample + run->first, noise + run->first, run->count, gan->temperature);
     if (exact) return;
     exponentiate(noise, gan->form.features);
+    const bool is_hard = gan->temperature == 0;
     for (const Range *run = runs; run < end; run++) {
         float total = 0;
         for (size_t i = run->first; i < range_end(*run); i++)
             total += noise[i];
         for (size_t i = run->first; i < range_end(*run); i++)
-            sample[i] = noise[i] / total;
+            sample[i] = is_hard ? sample[i] + noise[i] * (faint / total) : noise[i] / total;
     }
 }
 
@@ -54,15 +65,39 @@ void head_forward(float *samples, float *noise, const Gan *gan, RandomStream str
     }
 }
 
+static void soft_backward(float *gradient, const float *sample, size_t count, float temperature) {
+    float mean = 0;
+    for (size_t i = 0; i < count; i++)
+        mean += gradient[i] * sample[i];
+    for (size_t i = 0; i < count; i++)
+        gradient[i] = sample[i] * (gradient[i] - mean) / temperature;
+}
+
+// With probabilities p, draw d and J(q) = diag(q) - q q', the estimate is 2 J((p + d) / 2) - J(p) /
+// 2 times the gradient g. That comes to p (g - g[winner]) / 2 for each loser, and the sum is 0.
+static void hard_backward(float *gradient, const float *sample, size_t count) {
+    size_t winner = 0;
+    for (size_t i = 0; i < count; i++)
+        winner = sample[i] == 1 ? i : winner;
+    const float drawn = gradient[winner];
+    float total = 0;
+    for (size_t i = 0; i < count; i++) {
+        gradient[i] = sample[i] / faint * (gradient[i] - drawn) / 2; // 0 for the winner
+        total += gradient[i];
+    }
+    gradient[winner] = -total;
+}
+
 void head_backward(float *gradient, const float *samples, const Gan *gan, size_t rows) {
+    const Range *runs = gan->form.one_hots, *end = runs + gan->form.one_hot_count;
+    if (!gan->form.one_hot_count) return;
+#pragma omp parallel for
     for (size_t row = 0; row < rows; row++)
-        for (size_t r = 0; r < gan->form.one_hot_count; r++) {
-            const size_t first = row * gan->form.features + gan->form.one_hots[r].first;
-            const size_t end = first + gan->form.one_hots[r].count;
-            float mean = 0;
-            for (size_t i = first; i < end; i++)
-                mean += gradient[i] * samples[i];
-            for (size_t i = first; i < end; i++)
-                gradient[i] = samples[i] * (gradient[i] - mean) / gan->temperature;
+        for (const Range *run = runs; run < end; run++) {
+            const size_t first = row * gan->form.features + run->first;
+            if (gan->temperature > 0)
+                soft_backward(gradient + first, samples + first, run->count, gan->temperature);
+            else
+                hard_backward(gradient + first, samples + first, run->count);
         }
 }

@@ -1,12 +1,15 @@
-// Turns the generator's logits for each one-hot run into a category, by the Gumbel-softmax trick.
+// Turns the generator's logits for each one-hot run into a category, by the Gumbel trick.
+//
+// In training, a temperature above 0 softens the draw (Gumbel-softmax). At 0 the critic sees the
+// draw itself, and the gradient is the ReinMax estimate (Liu et al. 2023).
 #pragma once
 
 #include "nn/architecture.h"
 
-// In place on [rows.count x features], for samples `rows` of the stream. A draw is either soft, for
-// training, or exactly one-hot. `noise` is scratch of the same size.
+// In place on [rows.count x features], for samples `rows` of the stream. A draw is either for
+// training or exactly one-hot. `noise` is scratch of the same size.
 void head_forward(float *samples, float *noise, const Gan *gan, RandomStream stream, Range rows,
                   bool exact);
 
-// From the gradient at the soft `samples` to that at the logits, in place.
+// From the gradient at the training `samples` to that at the logits, in place.
 void head_backward(float *gradient, const float *samples, const Gan *gan, size_t rows);

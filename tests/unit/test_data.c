@@ -41,6 +41,26 @@ Test(data, printed_numbers_parse_like_strtod) {
     }
 }
 
+Test(data, the_fast_number_parser_agrees_with_the_full_one) {
+    static const char alphabet[] = "0001234567899..-,e/:\xB0";
+    int accepted = 0;
+    for (uint64_t trial = 0; trial < 100000; trial++) {
+        char text[24];
+        const size_t length = trial % 11;
+        for (size_t i = 0; i < sizeof text; i++)
+            text[i] =
+                alphabet[random_bits((RandomStream){.round = trial}, i) % (sizeof alphabet - 1)];
+        text[length] = '\0';
+        CellNumber fast, full;
+        if (!cell_to_short_number(&fast, text, length, '.')) continue;
+        accepted++;
+        if (!cell_to_number(&full, text, '.') || fast.value != full.value ||
+            fast.digits != full.digits || fast.decimals != full.decimals)
+            cr_assert_fail("%s", text);
+    }
+    cr_assert_gt(accepted, 10000);
+}
+
 Test(data, numbers_and_dates_as_people_write_them) {
     CellNumber number;
     double seconds;
@@ -103,8 +123,14 @@ Test(data, columns_give_their_values_back) {
                         : others[i] < trial % 2 - 2
                             ? 7
                             : round(values[i] * pow(4, trial / 2) * 100 / 64) / 100;
-        Column column = {"x",         COLUMN_REAL,           .decimals = 2,
-                         .digits = 9, .missing_share = 0.02, .condition = -1};
+        Column column = {"x",
+                         COLUMN_REAL,
+                         .decimals = 2,
+                         .digits = 9,
+                         .missing_share = 0.02,
+                         .low = INFINITY,
+                         .high = -INFINITY,
+                         .condition = -1};
         ASSERT_OK(column_fit(&pool, &column, values, COUNT, 1));
         for (int i = 0; i < COUNT; i++) {
             float features[32], noise;

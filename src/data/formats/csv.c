@@ -1,5 +1,6 @@
 // Tables as delimited text: CSV, TSV and their relatives, in one file or several.
 #include <string.h>
+#include <strings.h>
 
 #include "data/column_reader.h"
 #include "data/formats/csv_dialect.h"
@@ -15,12 +16,23 @@ typedef struct {
     CsvDialect *dialects;      // of each file
     const CsvDialect *dialect; // of the one being read
     ColumnReader *readers;
+    size_t totals;     // records of this file that are labelled like a total
+    size_t total_line; // of the last record if that is one, or 0
 } Reading;
 
 static bool recognises(const char *path, const unsigned char start[SIGNATURE_BYTES]) {
     (void)path;
     const bool is_utf16 = memcmp(start, "\xFF\xFE", 2) == 0 || memcmp(start, "\xFE\xFF", 2) == 0;
     return is_utf16 || !memchr(start, 0, SIGNATURE_BYTES);
+}
+
+static bool is_labelled_total(const Record *record) {
+    static const char *const labels[] = {"total", "totals",  "total:", "grand total",
+                                         "sum",   "average", "mean"};
+    const char *text = record->fields->text;
+    for (size_t i = 0; record->count > 1 && *text >= 'A' && i < COUNT_OF(labels); i++)
+        if (strcasecmp(text, labels[i]) == 0) return true;
+    return false;
 }
 
 static Status add_row(void *context, const Record *record) {
@@ -33,8 +45,9 @@ static Status add_row(void *context, const Record *record) {
                     record->count > table->column_count
                         ? "; put quotes around text that holds the separator"
                         : "");
-    TRY(POOL_GROW(reading->pool, &table->values, &reading->capacity,
-                  (table->rows + 1) * table->column_count));
+    reading->total_line = is_labelled_total(record) ? record->line : 0;
+    reading->totals += reading->total_line > 0;
+    TRY(POOL_GROW(reading->pool, &table->values, &reading->capacity, (table->rows + 1) * table->column_count));
     double *row = table->values + table->rows++ * table->column_count;
     for (size_t i = 0; i < record->count; i++)
         TRY(column_reader_add(&reading->readers[i], &row[i], record->fields[i].text,
@@ -46,6 +59,17 @@ static Status in_file(Status status, const Location *location, size_t file) {
     return location->path_count > 1 ? status_in(status, "%s", location->paths[file]) : status;
 }
 
+static Status read_file(Reading *reading, size_t file, size_t most) {
+    reading->dialect = &reading->dialects[file];
+    reading->totals = reading->total_line = 0;
+    TRY(csv_visit(reading->location->paths[file], reading->dialect->delimiter, most, add_row,
+                  reading));
+    if (most < SIZE_MAX || reading->totals != 1 || !reading->total_line) return OK;
+    return FAIL("line %zu looks like a total of the rows above it; remove it, or move it up if it "
+                "is a sample",
+                reading->total_line);
+}
+
 // Reads the first `most` records of each file until no column changes its mind.
 static Status read_until_settled(Reading *reading, size_t most) {
     const Location *location = reading->location;
@@ -53,12 +77,8 @@ static Status read_until_settled(Reading *reading, size_t most) {
         reading->table->rows = 0;
         for (size_t i = 0; i < reading->table->column_count; i++)
             column_reader_rewind(&reading->readers[i]);
-        for (size_t file = 0; file < location->path_count; file++) {
-            reading->dialect = &reading->dialects[file];
-            TRY(in_file(csv_visit(location->paths[file], reading->dialect->delimiter, most, add_row,
-                                  reading),
-                        location, file));
-        }
+        for (size_t file = 0; file < location->path_count; file++)
+            TRY(in_file(read_file(reading, file, most), location, file));
         must_repeat = false;
         for (size_t i = 0; i < reading->table->column_count; i++)
             must_repeat |= reading->readers[i].must_repeat;
@@ -105,9 +125,11 @@ static Status read_table(Pool *pool, Table *table, const Request *request) {
     TRY(name_columns(pool, table, reading.dialects, request->known));
     TRY(column_choices_find(&scratch, &choices, table, request));
     TRY(POOL_ALLOC(&scratch, &reading.readers, table->column_count));
-    for (size_t i = 0; i < table->column_count; i++)
+    for (size_t i = 0; i < table->column_count; i++) {
         column_reader_start(&reading.readers[i], pool, &table->columns[i], choices[i], request,
                             reading.dialects->point);
+        reading.readers[i].is_padded = true;
+    }
 
     TRY(read_until_settled(&reading, TRIAL_RECORDS)); // so that one full pass is usually enough
     TRY(read_until_settled(&reading, SIZE_MAX));

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/log.h"
 #include "data/cell.h"
 #include "data/column_choice.h"
 #include "data/formats/csv_records.h"
@@ -22,15 +23,17 @@ typedef struct {
 static Status keep_record(void *context, const Record *record) {
     Head *head = context;
     if (head->fields > HEAD_FIELDS) return OK;
-    const Field *last = &record->fields[record->count - 1];
-    const size_t bytes = last->text + last->length + 1 - record->fields->text;
+    size_t bytes = 0;
+    for (size_t i = 0; i < record->count; i++)
+        bytes += record->fields[i].length + 1;
     Field *fields;
     char *texts;
     TRY(POOL_ALLOC(head->pool, &fields, record->count));
     TRY(POOL_ALLOC(head->pool, &texts, bytes));
-    memcpy(texts, record->fields->text, bytes);
-    for (size_t i = 0; i < record->count; texts += fields[i++].length + 1)
+    for (size_t i = 0; i < record->count; texts += fields[i++].length + 1) {
         fields[i] = (Field){texts, record->fields[i].length};
+        memcpy(texts, record->fields[i].text, fields[i].length);
+    }
     head->records[head->count++] = (Record){fields, record->count, record->line};
     head->fields += record->count;
     return OK;
@@ -162,6 +165,21 @@ static bool is_title(const Head *head, size_t index) {
     return (is_sparse && filled == 1) || (above_numbers && (is_sparse || record->count == 1));
 }
 
+// Such as kg or - above every column of numbers, right under the header.
+static bool is_units(const Head *head, size_t index) {
+    const Record *record = &head->records[index];
+    if (index >= head->count || record->count != head->width) return false;
+    size_t units = 0;
+    for (size_t i = 0; i < record->count; i++) {
+        const char *text = record->fields[i].text;
+        const Profile below = profile_below(head, index, i);
+        if (is_value(text) || below.repeats_of_first) return false;
+        units += below.present && below.values == below.present &&
+                 (!cell_is_missing(text) || *text == '-');
+    }
+    return units > 1;
+}
+
 static Status choose_point(char *point, const Head *head, size_t first, char delimiter) {
     size_t points = 0, commas = 0;
     const Record *unclear = NULL;
@@ -222,5 +240,9 @@ Status csv_find_dialect(Pool *pool, CsvDialect *dialect, const char *path, const
             record->count);
     if (verdict == IS_HEADER) TRY(copy_names(pool, dialect, record));
     dialect->first_line = record->line + (verdict == IS_HEADER);
+    if (verdict == IS_HEADER && is_units(head, first + 1)) {
+        log_note("line %zu of %s is taken for units, and passed over", record[1].line, path);
+        dialect->first_line = record[1].line + 1;
+    }
     return choose_point(&dialect->point, head, first + (verdict == IS_HEADER), dialect->delimiter);
 }

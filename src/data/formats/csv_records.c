@@ -5,6 +5,7 @@
 #include <iconv.h>
 #include <string.h>
 
+#include "data/cell.h"
 #include "data/formats/binary_file.h"
 
 enum { CHUNK = 1 << 18, PARSER_GROWTH = 1 << 14 };
@@ -22,7 +23,7 @@ static void close_converter(void *converter) {
     (void)iconv_close(converter);
 }
 
-static Status next_chunk(Pool *pool, TextStream *stream, const char **chunk, size_t *length) {
+static Status next_chunk(Pool *pool, TextStream *stream, char **chunk, size_t *length) {
     TRY(binary_read_next(stream->file, stream->raw + stream->left_over, length,
                          CHUNK - stream->left_over));
     *chunk = stream->raw;
@@ -56,14 +57,15 @@ typedef struct {
     void *context;
     size_t wanted; // records
     Status status;
-    char line_end;
+    char delimiter, line_end;
+    bool is_between_records;
     size_t line, record_line;
 
     Field *fields;
     size_t count;
     char *texts; // of the fields, one after another
     size_t used, capacity;
-    bool has_content;
+    bool has_content, ends_quoted;
 } Reader;
 
 static Status fail_long_field(const Reader *reader) {
@@ -71,69 +73,103 @@ static Status fail_long_field(const Reader *reader) {
                 reader->record_line, MAX_FIELD_BYTES);
 }
 
-static Status keep_field(Reader *reader, const char *text, size_t length) {
-    if (length > MAX_FIELD_BYTES) return fail_long_field(reader);
-    if (reader->count == MAX_COLUMNS)
-        return FAIL("line %zu has more than %d fields, which is the limit", reader->record_line,
-                    MAX_COLUMNS);
-    if (reader->used + length >= reader->capacity)
-        TRY(POOL_GROW(reader->pool, &reader->texts, &reader->capacity, reader->used + length + 1));
-    for (; length && *text == ' '; length--) // libcsv trims only outside quotes
+static Status fail_many_fields(const Reader *reader) {
+    return FAIL("line %zu has more than %d fields, which is the limit", reader->record_line,
+                MAX_COLUMNS);
+}
+
+static inline Field trimmed(const char *text, size_t length) {
+    for (; length && (*text == ' ' || *text == '\t'); length--)
         text++;
-    while (length && text[length - 1] == ' ')
+    while (length && (text[length - 1] == ' ' || text[length - 1] == '\t'))
         length--;
-    memcpy(reader->texts + reader->used, text, length);
-    reader->used += length;
+    return (Field){text, length};
+}
+
+static Status end_record(Reader *reader) {
+    const Record record = {reader->fields, reader->count, reader->record_line};
+    const bool is_visited = reader->has_content && reader->wanted;
+    reader->count = reader->used = reader->has_content = 0;
+    reader->record_line = reader->line + 1;
+    reader->wanted -= is_visited;
+    return is_visited ? reader->visit(reader->context, &record) : OK;
+}
+
+static Status keep_field(Reader *reader, Field field) {
+    if (field.length > MAX_FIELD_BYTES) return fail_long_field(reader);
+    if (reader->count == MAX_COLUMNS) return fail_many_fields(reader);
+    const size_t needed = reader->used + field.length + CELL_PADDING;
+    if (needed > reader->capacity)
+        TRY(POOL_GROW(reader->pool, &reader->texts, &reader->capacity, needed));
+    memcpy(reader->texts + reader->used, field.text, field.length);
+    reader->used += field.length;
     reader->texts[reader->used++] = '\0';
-    reader->fields[reader->count++].length = length;
-    reader->has_content |= length > 0;
+    reader->fields[reader->count++] = field;
+    reader->has_content |= field.length > 0;
     return OK;
 }
 
 // `text` is NULL for a field that is empty and not quoted.
 static void on_field(void *text, size_t length, void *state) {
     Reader *reader = state;
-    if (reader->status != OK || !reader->wanted || (!text && reader->parser.delim_char == ' '))
-        return;
-    reader->has_content |= text && reader->count == 0; // "" is how a lone missing value is written
-    reader->status = keep_field(reader, text ? text : "", length);
+    if (reader->status != OK || !reader->wanted || (!text && reader->delimiter == ' ')) return;
+    reader->ends_quoted = text;
+    reader->status = keep_field(reader, trimmed(text ? text : "", length));
 }
 
 static void on_record(int terminator, void *state) {
-    (void)terminator;
     Reader *reader = state;
-    const bool is_blank =
-        !reader->has_content || (reader->count > 1 && reader->used == reader->count);
-    if (reader->status == OK && reader->wanted && !is_blank) {
-        const char *text = reader->texts;
-        for (size_t i = 0; i < reader->count; text += reader->fields[i++].length + 1)
-            reader->fields[i].text = text;
-        const Record record = {reader->fields, reader->count, reader->record_line};
-        reader->status = reader->visit(reader->context, &record);
-        reader->wanted--;
-    }
-    reader->count = reader->used = reader->has_content = 0;
-    reader->record_line = reader->line + 1;
+    const char *text = reader->texts;
+    for (size_t i = 0; i < reader->count; text += reader->fields[i++].length + 1)
+        reader->fields[i].text = text;
+    reader->has_content |= reader->count == 1 && reader->ends_quoted; // "" is a lone missing value
+    reader->is_between_records = terminator == reader->line_end;
+    if (reader->status == OK) reader->status = end_record(reader);
 }
 
-// Line by line, so as to know which line a record is on.
-static Status parse_chunk(Reader *reader, const char *chunk, size_t length) {
+static Status parse_with_library(Reader *reader, const char *text, size_t length) {
+    reader->is_between_records = false;
+    if (csv_parse(&reader->parser, text, length, on_field, on_record, reader) != length)
+        return FAIL("line %zu: %s", reader->line, csv_strerror(csv_error(&reader->parser)));
+    TRY(reader->status);
+    const bool is_too_long = csv_get_buffer_size(&reader->parser) > MAX_FIELD_BYTES + PARSER_GROWTH;
+    return is_too_long ? fail_long_field(reader) : OK;
+}
+
+// A line without quotes needs no parser. Cutting it where it lies halves the time for most files.
+static Status cut_plain_line(Reader *reader, char *text, char *end) {
+    const char delimiter = reader->delimiter;
+    size_t count = 0, filled = 0;
+    for (*end = delimiter; text <= end; count++) {
+        char *stop = rawmemchr(text, delimiter);
+        if (count == MAX_COLUMNS) return fail_many_fields(reader);
+        const Field field = reader->fields[count] = trimmed(text, stop - text);
+        text[field.text - text + field.length] = '\0';
+        filled += field.length;
+        text = stop + 1;
+    }
+    reader->count = count;
+    reader->has_content = filled > 0;
+    return end_record(reader);
+}
+
+// Line by line, so as to know which line a record is on. The chunk ends with a zero.
+static Status parse_chunk(Reader *reader, char *chunk, size_t length) {
     if (!reader->line_end)
         reader->line_end =
             !memchr(chunk, '\n', length) && memchr(chunk, '\r', length) ? '\r' : '\n';
-    if (memchr(chunk, '\0', length))
-        return FAIL("it has a zero byte after line %zu, so it is not text", reader->line);
-    while (length && reader->wanted) {
-        const char *end = memchr(chunk, reader->line_end, length);
-        const size_t taken = end ? (size_t)(end - chunk) + 1 : length;
-        if (csv_parse(&reader->parser, chunk, taken, on_field, on_record, reader) != taken)
-            return FAIL("line %zu: %s", reader->line, csv_strerror(csv_error(&reader->parser)));
-        TRY(reader->status);
-        if (csv_get_buffer_size(&reader->parser) > MAX_FIELD_BYTES + PARSER_GROWTH)
-            return fail_long_field(reader);
-        reader->line += end != NULL;
-        chunk += taken;
-        length -= taken;
+    for (char *const chunk_end = chunk + length; chunk < chunk_end && reader->wanted;) {
+        char *end = strchrnul(chunk, reader->line_end), *special = chunk + strcspn(chunk, "\"\r\n");
+        const bool is_whole = end < chunk_end;
+        if (is_whole && !*end)
+            return FAIL("line %zu has a zero byte, which text does not", reader->line);
+        const bool is_plain = special == end || (special == end - 1 && *special == '\r');
+        if (is_whole && is_plain && reader->is_between_records && reader->delimiter != ' ')
+            TRY(cut_plain_line(reader, chunk, special));
+        else
+            TRY(parse_with_library(reader, chunk, end - chunk + is_whole));
+        reader->line += is_whole;
+        chunk = end + is_whole;
     }
     return OK;
 }
@@ -144,13 +180,18 @@ static void free_parser(void *parser) {
 
 Status csv_visit(const char *path, char delimiter, size_t most, RecordVisitor *visit,
                  void *context) {
-    Reader reader = {
-        .visit = visit, .context = context, .wanted = most, .line = 1, .record_line = 1};
+    Reader reader = {.visit = visit,
+                     .context = context,
+                     .wanted = most,
+                     .delimiter = delimiter,
+                     .is_between_records = true,
+                     .line = 1,
+                     .record_line = 1};
     SCOPED_POOL(scratch);
     TextStream stream = {0};
     reader.pool = &scratch;
     TRY(binary_open(&scratch, &stream.file, path));
-    TRY(POOL_ALLOC(&scratch, &stream.raw, CHUNK));
+    TRY(POOL_ALLOC(&scratch, &stream.raw, CHUNK + CELL_PADDING));
     TRY(POOL_ALLOC(&scratch, &reader.fields, MAX_COLUMNS));
     if (csv_init(&reader.parser, CSV_EMPTY_IS_NULL | CSV_REPALL_NL) != 0)
         return FAIL("cannot start the CSV parser");
@@ -159,8 +200,9 @@ Status csv_visit(const char *path, char delimiter, size_t most, RecordVisitor *v
     csv_set_blk_size(&reader.parser, PARSER_GROWTH);
 
     for (size_t length = 1; length && reader.wanted;) {
-        const char *chunk;
+        char *chunk;
         TRY(next_chunk(&scratch, &stream, &chunk, &length));
+        chunk[length] = '\0';
         TRY(parse_chunk(&reader, chunk, length));
     }
     // Strict only now: a quote inside a field, as in 5" pipe, is just a character.

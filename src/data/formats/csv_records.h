@@ -9,7 +9,7 @@
 enum { MAX_FIELD_BYTES = 1 << 20 };
 
 typedef struct {
-    const char *text; // trimmed, and ends with a zero
+    const char *text; // trimmed, ends with a zero, and has CELL_PADDING
     size_t length;
 } Field;
 
