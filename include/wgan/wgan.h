@@ -2,8 +2,6 @@
  *
  * The library needs no MPI_Init, never prints and never exits. Any number of threads may use one
  * model at once. Each call runs on the calling thread's OpenMP threads (OMP_NUM_THREADS).
- * Loading it sets OpenBLAS to one thread; a program that wants more calls
- * openblas_set_num_threads().
  *
  * A sample is sample_size doubles, in the training data's own units and axis order. A table's is a
  * row: a category is its index, a date is seconds since 1970, and a missing value is NaN.

@@ -1,7 +1,7 @@
+// Tuned on the fields of results/fields.md.
 #include "config/defaults.h"
 
 Status field_defaults(Pool *pool, const char **lines, const Settings *settings,
                       const SampleForm *form, size_t samples) {
-    (void)settings, (void)form, (void)samples;
-    return pool_format(pool, lines, "%s", "steps=5000");
+    return image_defaults(pool, lines, settings, form, samples);
 }

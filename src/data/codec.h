@@ -34,6 +34,7 @@ typedef struct Codec {
     uint64_t scanned_fingerprint;
     Range *incomplete; // the samples with fill values or unwritten parts
     size_t incomplete_count;
+    size_t shuffle_block; // see shuffle.h
 } Codec;
 
 static inline const SampleForm *codec_form(const Codec *codec) {

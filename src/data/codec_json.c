@@ -85,13 +85,14 @@ json_t *codec_to_json(const Codec *codec, bool whole) {
         incomplete = append(incomplete, json_pack("[II]", (json_int_t)codec->incomplete[i].first,
                                                   (json_int_t)codec->incomplete[i].count));
     return json_pack(
-        "{ss ss so ss sb so sI sb so sb so sI so}", "kind", data_kind_names[codec->form.kind],
+        "{ss ss so ss sb so sI sb so sb so sI so sI}", "kind", data_kind_names[codec->form.kind],
         "type", value_types[codec->type].name, "shape", shape, "channel_axis",
         channel_axis_names[codec->channel_axis], "bounded", codec->form.bounded, "transforms",
         transforms_to_json(codec->transforms, codec->transform_count), "window",
         (json_int_t)codec->window, "file_is_a_sample", codec->file_is_a_sample, "columns", columns,
         "has_header", codec->has_header, "condition", condition_to_json(&codec->condition, whole),
-        "scanned_fingerprint", (json_int_t)codec->scanned_fingerprint, "incomplete", incomplete);
+        "scanned_fingerprint", (json_int_t)codec->scanned_fingerprint, "incomplete", incomplete,
+        "shuffle_block", (json_int_t)codec->shuffle_block);
 }
 
 // Reading. Texts point into the JSON, which the pool keeps.
@@ -218,6 +219,7 @@ static Status storage_from_json(Pool *pool, Codec *codec, json_t *json) {
     TRY(index_from_name(&channel_axis, channel_axis_name, channel_axis_names));
     codec->channel_axis = channel_axis;
     codec->window = window;
+    codec->shuffle_block = json_integer_value(json_object_get(json, "shuffle_block"));
     codec->file_is_a_sample = file_is_a_sample;
     codec->scanned_fingerprint = fingerprint;
     codec->shape.axes = (int)min_size(json_array_size(shape), MAX_STORED_AXES);

@@ -38,21 +38,27 @@ static Status apply_option(int *choices, const Table *table, const Request *requ
         TRY(parse_choice(&choice, equals + 1));
         const Status found = table_find_column(&index, table, items[i]);
         if (!request->known) TRY(status_in(found, "--columns"));
-        const bool is_order = choice == CHOICE_DAY_FIRST || choice == CHOICE_MONTH_FIRST;
-        if (found == OK && (!request->known || is_order)) choices[index] = choice;
+        const bool refines_known =
+            choice == CHOICE_DAY_FIRST || choice == CHOICE_MONTH_FIRST || choice == COLUMN_INTEGER;
+        if (found == OK && (!request->known || refines_known)) choices[index] = choice;
     }
     return OK;
 }
 
 Status column_choices_find(Pool *pool, int **choices, const Table *table, const Request *request) {
+    const Codec *known = request->known;
     TRY(POOL_ALLOC(pool, choices, table->column_count));
-    for (size_t i = 0; i < table->column_count; i++) {
-        const Column *known = column_known(request, table->columns[i].name);
+    for (size_t i = 0; i < table->column_count; i++)
+        (*choices)[i] = known ? CHOICE_DROP : CHOICE_INFER;
+    for (size_t k = 0; known && k < known->value_count; k++) {
+        const Column *wanted = &known->columns[k];
+        size_t i = 0; // names may repeat
+        while (i < table->column_count &&
+               ((*choices)[i] != CHOICE_DROP || strcmp(table->columns[i].name, wanted->name) != 0))
+            i++;
         // Other data may have fractions where the model's had none.
-        const int known_kind = !known                          ? CHOICE_DROP
-                               : known->kind == COLUMN_INTEGER ? COLUMN_REAL
-                                                               : (int)known->kind;
-        (*choices)[i] = request->known ? known_kind : CHOICE_INFER;
+        if (i < table->column_count)
+            (*choices)[i] = wanted->kind == COLUMN_INTEGER ? COLUMN_REAL : wanted->kind;
     }
     return request->options->columns ? apply_option(*choices, table, request) : OK;
 }

@@ -103,12 +103,11 @@ static Status add_missing(ColumnReader *reader, double *value, const char *text)
 }
 
 // Not inlined, so that the common case below stays light.
-__attribute__((noinline)) static Status add_any(ColumnReader *reader, double *value, const char *text, size_t length,
-                         size_t line) {
+__attribute__((noinline)) static Status add_any(ColumnReader *reader, double *value,
+                                                const char *text, size_t length, size_t line) {
     while (reader->reading < AS_CATEGORY) {
-        const bool is_read = reader->reading < AS_YEAR_FIRST
-                                 ? read_number(reader, value, text)
-                                 : read_date(reader, value, text);
+        const bool is_read = reader->reading < AS_YEAR_FIRST ? read_number(reader, value, text)
+                                                             : read_date(reader, value, text);
         if (is_read && *value != reader->own_missing_value) {
             reader->has_values = true;
             return OK;

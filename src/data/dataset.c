@@ -208,26 +208,24 @@ Status dataset_fail_not_finite(const Dataset *dataset, size_t stored) {
         index, path);
 }
 
-Status dataset_fetch(const Dataset *dataset, void *out, Range stored, bool checks) {
-    enum { PIECE = 512 };
-    if (dataset->memory) {
-        memcpy(out, dataset->memory + stored.first * dataset->sample_bytes,
-               stored.count * dataset->sample_bytes);
-        return OK;
-    }
-    TRY(source_read(dataset->source, out, NULL, stored));
-    if (!checks || value_type_is_whole(dataset->type)) return OK;
+Status dataset_check_sample(const Dataset *dataset, const void *sample, size_t stored) {
+    enum { PIECE = 1024 };
+    if (dataset->memory || value_type_is_whole(dataset->type)) return OK;
     const size_t bytes = value_types[dataset->type].bytes, length = dataset->sample_bytes / bytes;
-    Extremes unused = NO_EXTREMES;
     double values[PIECE];
-    for (size_t sample = 0; sample < stored.count; sample++)
-        for (size_t first = 0; first < length; first += PIECE) {
-            const size_t count = min_size(PIECE, length - first);
-            values_widen(values, (char *)out + (sample * length + first) * bytes, dataset->type,
-                         count);
-            if (!extremes_include(&unused, values, count, 1))
-                return dataset_fail_not_finite(dataset, stored.first + sample);
-        }
+    for (size_t first = 0; first < length; first += PIECE) {
+        const size_t count = min_size(PIECE, length - first);
+        values_widen(values, (const char *)sample + first * bytes, dataset->type, count);
+        if (!extremes_include(&NO_EXTREMES, values, count, 1))
+            return dataset_fail_not_finite(dataset, stored);
+    }
+    return OK;
+}
+
+Status dataset_fetch(const Dataset *dataset, void *out, Range stored) {
+    if (!dataset->memory) return source_read(dataset->source, out, NULL, stored);
+    memcpy(out, dataset->memory + stored.first * dataset->sample_bytes,
+           stored.count * dataset->sample_bytes);
     return OK;
 }
 
@@ -250,10 +248,13 @@ Status dataset_read_values(Dataset *dataset, double *values, double *conditions,
         while (run.count < min_size(most, count - done) &&
                dataset_stored_index(dataset, first + done + run.count) == range_end(run))
             run.count++;
-        if (values) TRY(dataset_fetch(dataset, buffer, run, true));
-        for (size_t i = 0; values && i < run.count; i++)
-            codec_values_from_stored(values + (done + i) * codec->value_count, codec,
-                                     buffer + i * dataset->sample_bytes, dataset->type);
+        if (values) TRY(dataset_fetch(dataset, buffer, run));
+        for (size_t i = 0; values && i < run.count; i++) {
+            const char *sample = buffer + i * dataset->sample_bytes;
+            TRY(dataset_check_sample(dataset, sample, run.first + i));
+            codec_values_from_stored(values + (done + i) * codec->value_count, codec, sample,
+                                     dataset->type);
+        }
         if (conditions && width)
             memcpy(conditions + done * width, dataset->conditions + run.first * width,
                    run.count * width * sizeof *conditions);

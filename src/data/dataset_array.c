@@ -8,6 +8,7 @@
 #include "data/condition_fit.h"
 #include "data/memory_limit.h"
 #include "data/scan.h"
+#include "data/shuffle.h"
 #include "kernel/random.h"
 
 enum {
@@ -15,7 +16,7 @@ enum {
     DIMMEST_IMAGES = 64, // uint8 maps that stay below this are counts or masks, not pictures
     FITTED_PER_CHANNEL = 1 << 16,
     FITTED_IN_ALL = 1 << 22,
-    FITTED_RUNS = 128,
+    FITTED_RUNS = 64,
 };
 
 static Status check_options(const Request *request, const Source *source) {
@@ -26,8 +27,8 @@ static Status check_options(const Request *request, const Source *source) {
                           request->location.text);
     if (source->nature == ARRAY_PIXELS && (options->layout || options->window))
         return FAIL_USAGE("--layout and --window are for arrays, not image files");
-    if (source->nature != ARRAY_PIXELS && options->image_size)
-        return FAIL_USAGE("--image-size is for PNG and JPEG files; arrays keep their own size");
+    if (source->nature == ARRAY_UNSCALED && options->image_size)
+        return FAIL_USAGE("--image-size is for images, which %s is not", request->location.text);
     return OK;
 }
 
@@ -90,8 +91,7 @@ static Status draw_subsample(Pool *pool, double **subsample, size_t *count, cons
         const size_t run = range_part_holding(samples, i, runs);
         const size_t usable = range_part(dataset->usable_count, run, runs).first + i -
                               range_part(samples, run, runs).first;
-        TRY(dataset_fetch(dataset, stored, (Range){dataset_stored_of_usable(dataset, usable), 1},
-                          false));
+        TRY(dataset_fetch(dataset, stored, (Range){dataset_stored_of_usable(dataset, usable), 1}));
         codec_values_from_stored(values, codec, stored, dataset->type);
         for (size_t k = 0; k < per_sample; k++) {
             const size_t pixel = random_permuted((RandomStream){0, RANDOM_SUBSAMPLE, i}, k, pixels);
@@ -220,6 +220,7 @@ Status dataset_open_array(Pool *pool, Dataset *dataset, const Request *request) 
 
     if (!request->known) {
         fitted.scanned_fingerprint = dataset->fingerprint;
+        fitted.shuffle_block = shuffle_choose_block(source);
         fitted.incomplete = dataset->incomplete;
         fitted.incomplete_count = dataset->incomplete_count;
         if (comm_rank() == 0)

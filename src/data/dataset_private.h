@@ -36,8 +36,11 @@ Status dataset_set_incomplete(Pool *pool, Dataset *dataset, const Range *ranges,
 size_t dataset_stored_of_usable(const Dataset *dataset, size_t usable);
 size_t dataset_stored_index(const Dataset *dataset, size_t index);
 
-// Copies stored samples from memory or disk. With `checks`, values that are not finite fail.
-Status dataset_fetch(const Dataset *dataset, void *out, Range stored, bool checks);
+// Copies stored samples from memory or disk.
+Status dataset_fetch(const Dataset *dataset, void *out, Range stored);
+
+// Refuses a sample from disk, where there may have been no scan, with a value that is not finite.
+Status dataset_check_sample(const Dataset *dataset, const void *sample, size_t stored);
 
 // Names the sample that has a value which is not finite.
 Status dataset_fail_not_finite(const Dataset *dataset, size_t stored);

@@ -47,7 +47,8 @@ struct Array {
         int descriptor;
         uint64_t offset;
     } extent;
-    double fills[3]; // values that the file declares to mean "no data"
+    size_t chunk_rows; // that are stored, and must be read, together
+    double fills[3];   // values that the file declares to mean "no data"
     size_t fill_count;
     bool *unwritten;     // NULL, or for each row whether a part of it was never written
     const Table *labels; // NULL, or a class for each row
@@ -77,6 +78,9 @@ Status table_read(Pool *pool, Table *table, const Request *request);
 
 // Takes an array's rows and their shape from all its extents.
 Status array_set_shape(Array *array, const uint64_t *extents, size_t axes);
+
+// Makes an array of images give them scaled and cropped.
+Status array_resize(Pool *pool, Array *array, const char *image_size);
 
 static inline size_t array_row_bytes(const Array *array) {
     return shape_values(&array->row_shape) * value_types[array->type].bytes;

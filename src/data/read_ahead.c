@@ -1,11 +1,13 @@
 #include "data/read_ahead.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "comm/node.h"
 
 enum {
-    SMALLEST_READ = 256 << 10,
+    SPAN_BYTES = 2 << 20,
+    GAP_BYTES = 32 << 10,
     HINTED_BYTES = 8 << 20, // how far ahead of our reading the system is asked to be
     LARGEST_SEGMENT = 256 << 20,
     IMAGES_PER_SEGMENT = 4096, // files gain nothing from order, and the first segment is waited for
@@ -31,7 +33,8 @@ struct ReadAhead {
     Range shard;
     size_t per_epoch; // segments
     Segment current, next;
-    char *stray; // one sample
+    char *span;                      // room for the longest
+    size_t longest_span, widest_gap; // samples
 };
 
 // How many of this rank's positions come before this one.
@@ -52,7 +55,7 @@ Status read_ahead_create(Pool *pool, ReadAhead **created, Shuffle shuffle, size_
                          Range shard) {
     const Dataset *dataset = shuffle.dataset;
     const size_t each = dataset->sample_bytes + sizeof(Wanted) + sizeof(size_t);
-    size_t room = min_size(dataset->budget / 2 / node_size(), LARGEST_SEGMENT) / each;
+    size_t room = min_size(dataset->budget / 32 * 15 / node_size(), LARGEST_SEGMENT) / each;
     if (dataset->source->nature == ARRAY_PIXELS) room = min_size(room, IMAGES_PER_SEGMENT);
     const size_t longest = max_size(room * batch / max_size(shard.count, 1), 1); // in positions
     const size_t per_window = divide_up(divide_up(shuffle.count, shuffle.windows), longest);
@@ -65,7 +68,11 @@ Status read_ahead_create(Pool *pool, ReadAhead **created, Shuffle shuffle, size_
     const size_t most = min_size(positions, divide_up(positions, batch) * shard.count);
     TRY(allocate_segment(pool, &reader->current, most, dataset->sample_bytes));
     TRY(allocate_segment(pool, &reader->next, most, dataset->sample_bytes));
-    return POOL_ALLOC(pool, &reader->stray, dataset->sample_bytes);
+    reader->longest_span = divide_up(min_size(SPAN_BYTES, dataset->budget / 16 / node_size() + 1),
+                                     dataset->sample_bytes);
+    if (dataset->source->nature == ARRAY_MEASURED)
+        reader->widest_gap = max_size(GAP_BYTES / dataset->sample_bytes, dataset->source->chunk);
+    return POOL_ALLOC(pool, &reader->span, reader->longest_span * dataset->sample_bytes);
 }
 
 static int compare_stored(const void *a, const void *b) {
@@ -91,28 +98,37 @@ static void plan_segment(const ReadAhead *reader, Segment *segment, uint64_t num
         segment->slot_of_turn[segment->wanted[slot].turn] = slot;
 }
 
-// The stored samples that follow one another from `slot`, up to slot `end`.
-static Range run_from(const Segment *segment, size_t slot, size_t end) {
-    Range run = {segment->wanted[slot].stored, 1};
-    while (slot + run.count < end && segment->wanted[slot + run.count].stored == range_end(run))
-        run.count++;
-    return run;
+// The stored samples to read in one go from `*slot`, which moves past those that are wanted. They
+// include those of other ranks where reading these is cheaper than passing over them.
+static Range take_span(const ReadAhead *reader, const Segment *segment, size_t *slot) {
+    Range span = {segment->wanted[(*slot)++].stored, 1};
+    for (; *slot < segment->count; ++*slot) {
+        const size_t next = segment->wanted[*slot].stored;
+        if (next - range_end(span) > reader->widest_gap ||
+            next - span.first >= reader->longest_span)
+            break;
+        span.count = next + 1 - span.first;
+    }
+    return span;
 }
 
-static Status load_segment(const Dataset *dataset, Segment *segment, size_t goal) {
+static Status load_segment(const ReadAhead *reader, Segment *segment, size_t goal) {
+    const Dataset *dataset = reader->shuffle.dataset;
     const size_t bytes = dataset->sample_bytes;
-    if (segment->loaded >= goal) return OK;
-    goal = min_size(goal + SMALLEST_READ / bytes, segment->count);
-    const size_t hint_goal = min_size(goal + divide_up(HINTED_BYTES, bytes), segment->count);
-    while (segment->hinted < hint_goal) {
-        const Range run = run_from(segment, segment->hinted, hint_goal);
-        source_expect(dataset->source, run);
-        segment->hinted += run.count;
-    }
     while (segment->loaded < goal) {
-        const Range run = run_from(segment, segment->loaded, goal);
-        TRY(dataset_fetch(dataset, segment->samples + segment->loaded * bytes, run, true));
-        segment->loaded += run.count;
+        const size_t ahead =
+            min_size(segment->loaded + divide_up(HINTED_BYTES, bytes), segment->count);
+        while (segment->hinted < ahead)
+            source_expect(dataset->source, take_span(reader, segment, &segment->hinted));
+        size_t slot = segment->loaded;
+        const Range span = take_span(reader, segment, &segment->loaded);
+        TRY(dataset_fetch(dataset, reader->span, span));
+        for (; slot < segment->loaded; slot++) {
+            const size_t stored = segment->wanted[slot].stored;
+            memcpy(segment->samples + slot * bytes, reader->span + (stored - span.first) * bytes,
+                   bytes);
+            TRY(dataset_check_sample(dataset, segment->samples + slot * bytes, stored));
+        }
     }
     return OK;
 }
@@ -125,9 +141,10 @@ Status read_ahead_get(ReadAhead *reader, const void **sample, uint64_t position)
         position / shuffle->count * reader->per_epoch +
         range_part_holding(shuffle->count, position % shuffle->count, reader->per_epoch);
     if (current->number != UINT64_MAX && number < current->number) { // a look back
-        *sample = reader->stray;
+        *sample = reader->span;
         const Range stored = {shuffle_stored_index(shuffle, position), 1};
-        return dataset_fetch(dataset, reader->stray, stored, true);
+        TRY(dataset_fetch(dataset, reader->span, stored));
+        return dataset_check_sample(dataset, reader->span, stored.first);
     }
     if (number != current->number) {
         if (number != next->number) plan_segment(reader, next, number);
@@ -135,9 +152,9 @@ Status read_ahead_get(ReadAhead *reader, const void **sample, uint64_t position)
         *current = *next;
         *next = used;
         plan_segment(reader, next, number + 1);
-        TRY(load_segment(dataset, current, current->count));
+        TRY(load_segment(reader, current, current->count));
     }
     const size_t turn = turn_of(reader, position) - current->first_turn;
     *sample = current->samples + current->slot_of_turn[turn] * dataset->sample_bytes;
-    return load_segment(dataset, next, (turn + 1) * next->count / current->count);
+    return load_segment(reader, next, (turn + 1) * next->count / current->count);
 }

@@ -7,7 +7,7 @@
 #include "comm/comm.h"
 #include "comm/node.h"
 
-enum { BLOCK_BYTES = 1 << 20, WIDENED_VALUES = 1 << 15, HASHED_BLOCKS = 256, PROBED_BLOCKS = 64 };
+enum { BLOCK_BYTES = 1 << 20, WIDENED_VALUES = 1 << 15, HASHED_BLOCKS = 256, PROBED_BLOCKS = 32 };
 
 typedef struct {
     Pool *pool;
@@ -137,7 +137,7 @@ Status scan_fingerprint(uint64_t *fingerprint, const Dataset *dataset) {
     for (size_t i = share.first; i < range_end(share); i++) {
         const size_t first = i * (blocks - 1) / max_size(hashed - 1, 1) * per_block;
         const Range block = {first, min_size(per_block, count - first)};
-        TRY(dataset_fetch(dataset, buffer, block, false));
+        TRY(dataset_fetch(dataset, buffer, block));
         hashes[i] = XXH3_64bits(buffer, block.count * dataset->sample_bytes);
     }
     TRY(comm_gather_shares(hashes, hashed, sizeof *hashes));

@@ -2,16 +2,23 @@
 
 #include "kernel/random.h"
 
-// Runs depend on these values.
-enum { PLAIN_BYTES = 256 << 20, BLOCK_BYTES = 1 << 20, BLOCKS_PER_WINDOW = 128 };
+enum { SMALLEST_BLOCK = 1 << 20, LARGEST_BLOCK = 8 << 20, FEWEST_BLOCKS = 28 };
+enum { WINDOW_BYTES = FEWEST_BLOCKS * LARGEST_BLOCK }; // runs depend on this
+
+// Whole chunks where they are small, and equal parts of one where a window would mix too few.
+size_t shuffle_choose_block(const Source *source) {
+    const size_t chunk = max_size(source->chunk, 1), bytes = source->sample_bytes;
+    if (source->nature != ARRAY_MEASURED || source->count <= WINDOW_BYTES / bytes) return 0;
+    if (chunk * bytes > LARGEST_BLOCK)
+        return divide_up(chunk, divide_up(chunk * bytes, LARGEST_BLOCK));
+    return round_up(divide_up(SMALLEST_BLOCK, bytes), chunk);
+}
 
 Shuffle shuffle_create(const Dataset *dataset, uint64_t seed) {
-    Shuffle shuffle = {dataset, seed, dataset_count(dataset),
-                       divide_up(BLOCK_BYTES, dataset->sample_bytes), 1};
-    const bool gains_from_blocks = dataset->source && dataset->source->nature == ARRAY_MEASURED;
-    if (gains_from_blocks && shuffle.count > PLAIN_BYTES / dataset->sample_bytes)
-        shuffle.windows = divide_up(shuffle.count, shuffle.block * BLOCKS_PER_WINDOW);
-    return shuffle;
+    const size_t count = dataset_count(dataset), block = dataset->codec->shuffle_block;
+    const size_t window = max_size(WINDOW_BYTES / dataset->sample_bytes, 1);
+    return (Shuffle){dataset, seed, count, max_size(block, 1),
+                     block ? divide_up(count, window) : 1};
 }
 
 size_t shuffle_stored_index(const Shuffle *shuffle, uint64_t position) {

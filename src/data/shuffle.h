@@ -1,8 +1,8 @@
 // The order of the training samples: position p of the endless stream is in epoch p / count.
 //
 // A large array is shuffled in two stages, its blocks and then the samples within each window of
-// blocks, so that it can be read from disk in big pieces. The order depends on the size of the data
-// and not on where it is kept.
+// blocks, so that it can be read from disk in big pieces. The order is the same in
+// memory and on disk.
 #pragma once
 
 #include "data/dataset_private.h"
@@ -14,6 +14,9 @@ typedef struct {
     size_t block;   // samples
     size_t windows; // in an epoch; 1 for a plain shuffle
 } Shuffle;
+
+// The block that suits a source's chunks, or 0 for a plain shuffle. The codec keeps it.
+size_t shuffle_choose_block(const Source *source);
 
 Shuffle shuffle_create(const Dataset *dataset, uint64_t seed);
 

@@ -17,6 +17,9 @@ static Status switch_file(Source *source, size_t file) {
     source->array = (Array){0};
     TRY(location->format->open_array(&source->file_pool, &source->array, &source->request,
                                      location->paths[file]));
+    const char *image_size = source->request.options->image_size;
+    if (image_size && source->array.nature == ARRAY_MEASURED)
+        TRY(array_resize(&source->file_pool, &source->array, image_size));
     source->open_file = file;
     return OK;
 }
@@ -42,6 +45,7 @@ static Status add_file(Source *source, size_t file) {
         source->type = array->type;
         source->nature = array->nature;
         source->labels = array->labels;
+        source->chunk = array->chunk_rows / rows_per_sample;
         source->rows_per_sample = rows_per_sample;
         source->sample_bytes = rows_per_sample * array_row_bytes(array);
     } else if (!shape_equal(&shape, &source->shape) || array->type != source->type) {

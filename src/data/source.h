@@ -9,6 +9,7 @@ typedef struct {
     ValueType type;
     ArrayNature nature;
     const Table *labels; // may be NULL
+    size_t chunk;        // samples that the first file stores together, or 0
     size_t window;       // or 0
     bool file_is_a_sample;
 

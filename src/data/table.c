@@ -25,7 +25,9 @@ Status table_find_column(size_t *index, const Table *table, const char *name) {
 
 // Such as id, customer_id and PassengerId, or what pandas and R call an index.
 static bool is_identifier_name(const char *name) {
-    static const char *const names[] = {"", "id", "idx", "index", "uuid", "ssn", "unnamed: 0"};
+    static const char *const names[] = {"",      "id",     "idx",        "index",
+                                        "uuid",  "ssn",    "unnamed: 0", "name",
+                                        "email", "e-mail", "phone",      "address"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (strcasecmp(name, names[i]) == 0) return true;
     const size_t length = strlen(name);

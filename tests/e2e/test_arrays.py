@@ -42,7 +42,9 @@ def model(tmp_path_factory):
     return folder / "run", expected
 
 
-@pytest.mark.parametrize("dtype", ["u1", "i1", ">u2", "<i2", ">i4", "u4", ">u8", ">f2", "f4", ">f8"])
+@pytest.mark.parametrize(
+    "dtype", ["u1", "i1", ">u2", "<i2", ">i4", "u4", ">u8", ">f2", "f4", ">f8"]
+)
 def test_every_type_and_order_reads_alike(tmp_path, model, dtype):
     np.save(tmp_path / "a.npy", np.asfortranarray(MAPS.astype(dtype)))
     with h5py.File(tmp_path / "a.h5", "w") as file:

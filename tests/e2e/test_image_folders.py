@@ -17,7 +17,7 @@ def mean_error(tmp_path, folder, expected):
     """The exact W1 between two sets of matching images is their mean distance."""
     np.save(tmp_path / "expected.npy", np.stack(expected))
     distance = run_json("distance", tmp_path / "expected.npy", folder)["w1"]
-    return distance / np.sqrt(np.size(expected[0]))
+    return distance / np.sqrt(np.asarray(expected[0]).size)
 
 
 def test_colour_types_decode_as_in_pillow(tmp_path):
@@ -74,3 +74,15 @@ def test_a_damaged_image_is_named(tmp_path, name):
     whole = (tmp_path / name).read_bytes()
     (tmp_path / name).write_bytes(whole[: len(whole) // 2])
     assert f"{name}: it is damaged" in error_of("info", tmp_path, ranks=2)
+
+
+def test_an_array_of_images_is_scaled_like_a_folder(tmp_path):
+    images = [photo(30, 20, seed) for seed in range(3)]
+    np.save(tmp_path / "a.npy", np.stack(images))
+    for i, image in enumerate(images):
+        image.save(tmp_path / f"{i}.png")
+    run("--data", tmp_path / "a.npy", "--image-size", 8, "--out", tmp_path / "run", *QUICK)
+    # A run continues only on the same content.
+    again = ("--image-size", 8, "--out", tmp_path / "run", *QUICK, "--steps", 2)
+    run("--data", tmp_path / "*.png", *again)
+    assert run_json("info", tmp_path / "run")["data"]["shape"] == [8, 8, 3]

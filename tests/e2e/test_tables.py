@@ -227,7 +227,9 @@ def test_a_label_gives_rows_of_one_class(awkward):
     folder = awkward[0]
     run("sample", folder / "run", "-n", 9, "--label", "Paris, TX", "-o", folder / "one.csv")
     assert set(pd.read_csv(folder / "one.csv").town) == {"Paris, TX"}
-    message = error_of("sample", folder / "run", "--label", "Rome", "-o", folder / "x.csv", status=2)
+    message = error_of(
+        "sample", folder / "run", "--label", "Rome", "-o", folder / "x.csv", status=2
+    )
     assert "Köln, Oslo, Paris, TX" in message
 
 
@@ -236,3 +238,11 @@ def test_written_samples_read_back_alike(awkward, name):
     folder = awkward[0]
     run("sample", folder / "run", "-n", 500, "--seed", 1, "-o", folder / name, ranks=2)
     np.testing.assert_array_equal(scores(folder, folder / name), scores(folder, folder / "s.csv"))
+
+
+def test_a_run_continues_on_a_table_with_overrides_and_repeated_names(tmp_path):
+    (tmp_path / "t.csv").write_text(csv().replace("age,", "town,", 1) + "-1,5.5,Oslo,2020-01-01\n")
+    options = ("--columns", "weight=integer,seen=drop", "--missing", -1, "--out", tmp_path / "run")
+    run("--data", tmp_path / "t.csv", *options, *QUICK)
+    run("--data", tmp_path / "t.csv", *options, *QUICK, "--steps", 3)
+    assert run_json("info", tmp_path / "run")["step"] == 3

@@ -154,10 +154,10 @@ static void assert_epoch_is_a_permutation(const Shuffle *shuffle, uint64_t epoch
 
 Test(data, an_epoch_has_each_training_sample_once_and_no_other) {
     SCOPED_POOL(pool);
-    Source source = {0};
+    Codec codec = {.shuffle_block = 21};
     // Large enough in bytes to be shuffled by blocks.
     Dataset dataset = {
-        .stored_count = 10007, .sample_bytes = 50000, .held_out_count = 777, .source = &source};
+        .stored_count = 10007, .sample_bytes = 50000, .held_out_count = 777, .codec = &codec};
     ASSERT_OK(dataset_set_incomplete(&pool, &dataset, (Range[]){{0, 3}, {500, 20}}, 2));
     const Shuffle shuffle = shuffle_create(&dataset, 1);
     cr_assert_gt(shuffle.windows, 1);

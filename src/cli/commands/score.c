@@ -85,6 +85,7 @@ static Status run(Pool *pool, Operands operands) {
     const char *const inputs[] = {model->path, model->settings.data.data, data.data,
                                   data.condition};
     TRY(refuse_to_overwrite(options.output, inputs, COUNT_OF(inputs)));
+    if (!data.image_size) data.image_size = model->settings.data.image_size;
     if (!data.columns) data.columns = model->settings.data.columns;
     TRY(dataset_open(pool, &dataset, &data, model->codec));
     TRY(write_scores(pool, model, dataset));

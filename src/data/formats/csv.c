@@ -47,7 +47,8 @@ static Status add_row(void *context, const Record *record) {
                         : "");
     reading->total_line = is_labelled_total(record) ? record->line : 0;
     reading->totals += reading->total_line > 0;
-    TRY(POOL_GROW(reading->pool, &table->values, &reading->capacity, (table->rows + 1) * table->column_count));
+    TRY(POOL_GROW(reading->pool, &table->values, &reading->capacity,
+                  (table->rows + 1) * table->column_count));
     double *row = table->values + table->rows++ * table->column_count;
     for (size_t i = 0; i < record->count; i++)
         TRY(column_reader_add(&reading->readers[i], &row[i], record->fields[i].text,

@@ -44,13 +44,14 @@ static Status find_type(ValueType *type, hid_t dataset) {
 
 // Opens the dataset again with room for all the chunks that a row touches. Reading rows in rising
 // order then decompresses each chunk once.
-static Status open_with_cache(Pool *pool, Hdf5Array *hdf5, const Array *array, hid_t *dataset) {
+static Status open_with_cache(Pool *pool, Hdf5Array *hdf5, Array *array, hid_t *dataset) {
     char name[4096];
     hsize_t chunk[H5S_MAX_RANK] = {1};
     SCOPED_HID(creation, H5Dget_create_plist(*dataset));
     TRY_HDF5(creation);
     if (H5Pget_layout(creation) == H5D_CHUNKED)
         TRY_HDF5(H5Pget_chunk(creation, H5S_MAX_RANK, chunk));
+    array->chunk_rows = chunk[0];
     const double wanted = 2.0 * (double)chunk[0] * (double)array_row_bytes(array);
     SCOPED_HID(access, H5Pcreate(H5P_DATASET_ACCESS));
     TRY_HDF5(access);

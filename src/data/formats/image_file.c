@@ -2,11 +2,14 @@
 
 #include <libexif/exif-data.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "base/files.h"
 #include "base/numbers.h"
 #include "kernel/simd.h"
 
+enum { LONGEST_SIDE = 4096 };
 enum { LOBES = 3 }; // of the Lanczos filter
 
 ImageDecoder *image_find_decoder(const unsigned char start[4]) {
@@ -30,14 +33,9 @@ int image_orientation(const unsigned char *exif, size_t bytes) {
     return orientation >= 1 && orientation <= 8 ? orientation : 1;
 }
 
-static void close_file(void *file) {
-    (void)fclose(file);
-}
-
 static Status decode(Pool *pool, Image *image, const char *path, size_t shortest_side) {
-    FILE *file = fopen(path, "rbe");
-    if (!file) return FAIL_ERRNO("it cannot be opened");
-    TRY(pool_adopt(pool, file, close_file));
+    FILE *file;
+    TRY(file_open(pool, &file, path, "rbe"));
     unsigned char start[4];
     ImageDecoder *decoder = fread(start, sizeof start, 1, file) ? image_find_decoder(start) : NULL;
     if (!decoder) return FAIL("it is neither PNG nor JPEG");
@@ -127,12 +125,9 @@ static size_t upright_index(size_t x, size_t y, ImageSize stored, int orientatio
     return orientation >= 5 ? x * stored.height + y : y * stored.width + x;
 }
 
-Status image_read(uint8_t *pixels, ImageSize size, const char *path) {
+Status image_fit(uint8_t *pixels, ImageSize size, const Image *image) {
     SCOPED_POOL(scratch);
-    Image image;
-    // Twice the size leaves the last, visible halving to the good filter.
-    TRY(decode_named(&scratch, &image, path, 2 * max_size(size.width, size.height)));
-    const ImageSize old = image.size, new = turned(size, image.orientation);
+    const ImageSize old = image->size, new = turned(size, image->orientation);
     const double scale =
         fmin((double)old.width / (double)new.width, (double)old.height / (double)new.height);
     Taps *across, *down;
@@ -141,10 +136,28 @@ Status image_read(uint8_t *pixels, ImageSize size, const char *path) {
     TRY(make_taps(&scratch, &down, old.height, new.height, scale));
     TRY(POOL_ALLOC(&scratch, &row, old.width * old.channels));
     for (size_t y = 0; y < new.height; y++) {
-        blend_rows(row, image.pixels, old.width * old.channels, &down[y]);
+        blend_rows(row, image->pixels, old.width * old.channels, &down[y]);
         for (size_t x = 0; x < new.width; x++)
-            blend_pixel(pixels + upright_index(x, y, new, image.orientation) * size.channels,
+            blend_pixel(pixels + upright_index(x, y, new, image->orientation) * size.channels,
                         size.channels, row, old.channels, &across[x]);
     }
     return OK;
+}
+
+Status image_read(uint8_t *pixels, ImageSize size, const char *path) {
+    SCOPED_POOL(scratch);
+    Image image;
+    // Twice the size leaves the last, visible halving to the good filter.
+    TRY(decode_named(&scratch, &image, path, 2 * max_size(size.width, size.height)));
+    return image_fit(pixels, size, &image);
+}
+
+Status image_parse_size(ImageSize *size, const char *text) {
+    char *end;
+    size->width = size->height = strtoul(text, &end, 10);
+    if (*end == 'x') size->height = strtoul(end + 1, &end, 10);
+    if (!*end && size->width && size->height && max_size(size->width, size->height) <= LONGEST_SIDE)
+        return OK;
+    return FAIL_USAGE("--image-size takes a size such as 64 or 128x96, up to %d, not '%s'",
+                      LONGEST_SIDE, text);
 }

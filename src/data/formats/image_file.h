@@ -36,7 +36,11 @@ int image_orientation(const unsigned char *exif, size_t bytes);
 // The size when upright.
 Status image_read_size(ImageSize *size, const char *path);
 
-// Gives the image upright, scaled to cover `size`, and cropped to its middle.
+// The value of --image-size. Leaves the channels alone.
+Status image_parse_size(ImageSize *size, const char *text);
+
+// Both give the image upright, scaled to cover `size`, and cropped to its middle.
+Status image_fit(uint8_t *pixels, ImageSize size, const Image *image);
 Status image_read(uint8_t *pixels, ImageSize size, const char *path);
 
 // Also takes 2 or 4 channels, of which the last is alpha.

@@ -10,7 +10,7 @@
 #include "data/format.h"
 #include "data/formats/image_file.h"
 
-enum { DEFAULT_SIDE = 64, LONGEST_KEPT_SIDE = 256, LONGEST_SIDE = 4096 };
+enum { DEFAULT_SIDE = 64, LONGEST_KEPT_SIDE = 256 };
 
 typedef struct {
     const char **paths;
@@ -76,16 +76,7 @@ static Status choose_size(Images *images, const char *wanted) {
     TRY(comm_max(largest, COUNT_OF(largest)));
     ImageSize *size = &images->size;
     *size = (ImageSize){(size_t)largest[0], (size_t)largest[1], (size_t)largest[2]};
-    if (wanted) {
-        char *end;
-        size->width = size->height = strtoul(wanted, &end, 10);
-        if (*end == 'x') size->height = strtoul(end + 1, &end, 10);
-        if (!*end && size->width && size->height &&
-            max_size(size->width, size->height) <= LONGEST_SIDE)
-            return OK;
-        return FAIL_USAGE("--image-size takes a size such as 64 or 128x96, up to %d, not '%s'",
-                          LONGEST_SIDE, wanted);
-    }
+    if (wanted) return image_parse_size(size, wanted);
     const size_t side = max_size(size->width, size->height);
     if (largest[0] == -largest[3] && largest[1] == -largest[4] && side <= LONGEST_KEPT_SIDE)
         return OK;

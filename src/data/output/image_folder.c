@@ -72,23 +72,29 @@ static Status write_images(Output *output, const double *const *values, Range ro
     for (size_t i = 0; i < rows.count; i++) {
         SCOPED_POOL(scratch);
         const char *path;
-        Draft *draft;
+
         TRY(pool_format(&scratch, &path, "%s/%0*zu.png",
                         codec->condition.classes ? folder->subfolders[(size_t)values[1][i]]
                                                  : folder->draft_name,
                         digits, rows.first + i));
         values_narrow(folder->pixels, values[0] + i * codec->value_count, VALUE_UINT8,
                       codec->value_count);
-        TRY(draft_open(&scratch, &draft, path));
-        TRY(status_in(image_write_png(draft->stream, folder->pixels, size), "cannot write %s",
-                      path));
-        TRY(draft_commit(draft));
+        FILE *file = fopen(path, "wbe");
+        if (!file) return FAIL_ERRNO("cannot write %s", path);
+        const Status written =
+            status_in(image_write_png(file, folder->pixels, size), "cannot write %s", path);
+        if (fclose(file) != 0) return FAIL_ERRNO("cannot write %s", path);
+        TRY(written);
     }
     return OK;
 }
 
 static Status commit_folder(Output *output) {
     const Folder *folder = output->state;
+    SCOPED_POOL(scratch);
+    FILE *opened; // one flush for all the files is much quicker than one for each
+    TRY(file_open(&scratch, &opened, folder->draft_name, "re"));
+    if (syncfs(fileno(opened)) != 0) return FAIL_ERRNO("cannot write %s", folder->path);
     TRY(comm_barrier());
     return comm_rank() == 0 ? file_commit(folder->draft_name, folder->path) : OK;
 }

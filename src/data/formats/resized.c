@@ -1,0 +1,41 @@
+// An array of images, seen at the size of --image-size.
+#include "data/format.h"
+#include "data/formats/image_file.h"
+
+typedef struct {
+    Array original;
+    Image image; // one of the originals
+    ImageSize size;
+} Resized;
+
+static Status read_rows(Array *array, void *out, Range rows) {
+    Resized *resized = array->state;
+    for (size_t i = 0; i < rows.count; i++) {
+        TRY(resized->original.read(&resized->original, resized->image.pixels,
+                                   (Range){rows.first + i, 1}));
+        TRY(image_fit((uint8_t *)out + i * array_row_bytes(array), resized->size, &resized->image));
+    }
+    return OK;
+}
+
+Status array_resize(Pool *pool, Array *array, const char *image_size) {
+    const Shape *shape = &array->row_shape;
+    const size_t channels = shape->axes == 3 ? shape->extent[2] : 1;
+    if (array->type != VALUE_UINT8 || shape->axes < 2 || shape->axes > 3 ||
+        (channels != 1 && channels != 3) || array->fill_count || array->unwritten)
+        return FAIL_USAGE("--image-size needs whole uint8 images, grey or with 3 channels last, "
+                          "and these are %s %s",
+                          shape_text(shape).text, value_types[array->type].name);
+    Resized *resized;
+    TRY(POOL_ALLOC(pool, &resized, 1));
+    *resized = (Resized){
+        *array, {{shape->extent[1], shape->extent[0], channels}, 1, NULL}, {.channels = channels}};
+    TRY(POOL_ALLOC(pool, &resized->image.pixels, array_row_bytes(array)));
+    TRY(image_parse_size(&resized->size, image_size));
+    array->row_shape.extent[0] = resized->size.height;
+    array->row_shape.extent[1] = resized->size.width;
+    array->extent.is_known = false;
+    array->read = read_rows;
+    array->state = resized;
+    return OK;
+}
