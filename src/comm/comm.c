@@ -17,11 +17,21 @@ static int world_rank, world_size = 1;
 static MPI_Comm failure_channel; // apart from the world, where other calls may be pending
 static double call_began, seconds_in_calls, seconds_at_barriers;
 
+static _Atomic uint64_t crossings;
+static uint64_t small_sums;
+
+// Only the main thread writes the count, so it needs no locked instruction.
+static void count_crossing(void) {
+    atomic_store_explicit(&crossings, comm_crossings() + 1, memory_order_relaxed);
+}
+
 void mpi_call_begins(void) {
+    count_crossing();
     call_began = clock_seconds();
 }
 
 Status mpi_call_ended(int code, const char *call) {
+    count_crossing();
     seconds_in_calls += clock_seconds() - call_began;
     if (code == MPI_SUCCESS) return OK;
     char reason[MPI_MAX_ERROR_STRING];
@@ -102,6 +112,7 @@ Status mpi_allreduce(void *values, size_t count, MPI_Datatype type, MPI_Op opera
 }
 
 Status comm_sum(double *values, size_t count) {
+    small_sums++;
     return mpi_allreduce(values, count, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
 }
 
@@ -176,6 +187,7 @@ static bool all_ranks_arrive_within(double seconds) {
     return arrived;
 }
 
+// NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it does not know MPI_Request_free
 static bool lower_rank_has_failed(void) {
     for (int rank = world_rank + 1; rank < world_size; rank++) {
         MPI_Request notice;
@@ -188,6 +200,7 @@ static bool lower_rank_has_failed(void) {
         if (MPI_Iprobe(MPI_ANY_SOURCE, 0, failure_channel, &noticed, MPI_STATUS_IGNORE)) break;
     return noticed;
 }
+// NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
 
 // Never finalises: after a failed HDF5 close, MPI_Finalize crashes.
 _Noreturn void comm_exit_failed(Status status, void (*report)(void)) {
@@ -209,6 +222,14 @@ double comm_seconds(void) {
 
 double comm_waiting_seconds(void) {
     return seconds_at_barriers;
+}
+
+uint64_t comm_sum_count(void) {
+    return small_sums;
+}
+
+uint64_t comm_crossings(void) {
+    return atomic_load_explicit(&crossings, memory_order_relaxed);
 }
 
 const char *comm_library(void) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "base/numbers.h"
 #include "base/pool.h"
@@ -39,6 +40,12 @@ _Noreturn void comm_exit_failed(Status status, void (*report)(void));
 // Seconds that this rank has spent in MPI so far, and the part of them that it waited at barriers.
 double comm_seconds(void);
 double comm_waiting_seconds(void);
+
+// Calls of comm_sum() so far.
+uint64_t comm_sum_count(void);
+
+// How often this rank has entered or left MPI, and so odd while it is inside. For any thread.
+uint64_t comm_crossings(void);
 
 // The first line of the MPI library's name and version.
 const char *comm_library(void);

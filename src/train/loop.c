@@ -154,11 +154,13 @@ Status loop_run(Session *session, const LoopHooks *hooks) {
         if (tally.stop_votes) return STOPPED_EARLY;
         const int64_t step = trainer->progress.step + 1;
         const Phases began = phases_now(trainer);
+        hooks->set_stepping(true);
         TRY(step_advance(trainer, &tally));
         // Ranks see signals and clocks at different moments, so they vote.
         tally.stop_votes = hooks->stop_requested() || has_passed(run->time_limit, hooks->began);
         tally.checkpoint_votes = has_passed(run->checkpoint_interval, saved_at);
         TRY(tally_sum(&tally));
+        hooks->set_stepping(false);
         phases_add_since(&session->phases, began, trainer);
         if (!isfinite(tally.wasserstein + tally.critic_loss + tally.generator_loss))
             return diverged(session, step);

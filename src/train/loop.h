@@ -6,6 +6,7 @@
 typedef struct {
     double began; // the job's start, on clock_seconds(), for --time-limit
     bool (*stop_requested)(void);
+    void (*set_stepping)(bool stepping); // called as each step begins and ends
     // Called on rank 0 after each step.
     void (*show)(void *display, const MetricsRow *row);
     void *display;

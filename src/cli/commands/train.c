@@ -6,6 +6,7 @@
 #include "cli/machine.h"
 #include "cli/progress.h"
 #include "cli/signals.h"
+#include "cli/watchdog.h"
 #include "comm/comm.h"
 #include "store/run_folder.h"
 #include "train/loop.h"
@@ -69,6 +70,7 @@ static Status print_results(Pool *pool, const Session *session, Status outcome, 
            : kind == DATA_TABLE ? "1000 -o samples.csv"
                                 : "1000 -o samples.npy",
            program, run);
+    fflush(stdout); // the launcher may kill this rank as soon as another has left
     return OK;
 }
 
@@ -79,13 +81,17 @@ static Status train(Pool *pool, Operands operands) {
     Session session;
     TRY(signals_catch());
     TRY(machine_start(&plan, &settings.machine));
+    TRY(session_name_folder(pool, &settings));
+    TRY(watchdog_start(pool, settings.run.out, settings.run.stall_timeout));
     TRY(session_open(pool, &session, &settings));
+    signals_defer();
     if (comm_rank() == 0) TRY(print_summary(pool, &session, &plan));
 
     const int64_t first_step = session.trainer->progress.step;
     ProgressDisplay display = progress_start(first_step, settings.training.steps);
-    const Status outcome =
-        loop_run(&session, &(LoopHooks){began, signals_ask_to_stop, progress_show, &display});
+    const LoopHooks hooks = {began, signals_ask_to_stop, watchdog_set_stepping, progress_show,
+                             &display};
+    const Status outcome = loop_run(&session, &hooks);
     progress_end(&display);
     if (comm_rank() == 0 && (outcome == OK || outcome == STOPPED_EARLY))
         TRY(print_results(pool, &session, outcome, first_step, clock_seconds() - began));
