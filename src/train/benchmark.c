@@ -1,12 +1,12 @@
 #include "train/benchmark.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/clock.h"
 #include "comm/comm.h"
 #include "config/config_file.h"
 #include "config/defaults.h"
+#include "metric/line.h"
 #include "train/step.h"
 
 enum { WORKLOAD_SAMPLES = 2048, WARM_UP_STEPS = 2, FEWEST_STEPS = 3 };
@@ -60,10 +60,6 @@ Status benchmark_prepare(Pool *pool, Trainer **trainer, Settings *settings,
     return trainer_create(pool, trainer, settings, dataset);
 }
 
-static int ascending(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 Status benchmark_run(Timing *timing, Trainer *trainer, double seconds) {
     SCOPED_POOL(scratch);
     double *times = NULL;
@@ -72,6 +68,7 @@ Status benchmark_run(Timing *timing, Trainer *trainer, double seconds) {
     *timing = (Timing){0};
     for (int i = 0; i < WARM_UP_STEPS; i++)
         TRY(step_advance(trainer, &tally));
+    const uint64_t earlier_sums = comm_sum_count();
     for (const double end = clock_seconds() + seconds; !tally.stop_votes || count < FEWEST_STEPS;) {
         TRY(POOL_GROW(&scratch, &times, &capacity, count + 1));
         const Phases began = phases_now(trainer);
@@ -80,7 +77,8 @@ Status benchmark_run(Timing *timing, Trainer *trainer, double seconds) {
         TRY(tally_sum(&tally));
         times[count++] = phases_add_since(&timing->phases, began, trainer);
     }
-    qsort(times, count, sizeof *times, ascending);
+    timing->small_sums = (double)(comm_sum_count() - earlier_sums) / count;
+    line_sort_present(times, times, count, 1);
     timing->steps = count;
     timing->median = (times[count / 2] + times[(count - 1) / 2]) / 2;
     timing->low = times[count / 10];
@@ -88,5 +86,5 @@ Status benchmark_run(Timing *timing, Trainer *trainer, double seconds) {
     TRY(comm_sum(timing->phases.seconds, PHASE_COUNT));
     for (int phase = 0; phase < PHASE_COUNT; phase++)
         timing->phases.seconds[phase] /= (double)count * comm_size();
-    return OK;
+    return link_measure(&timing->link);
 }

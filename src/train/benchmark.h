@@ -1,6 +1,7 @@
 // Times the step that training runs, on a standard workload or on the user's settings.
 #pragma once
 
+#include "comm/link.h"
 #include "train/phases.h"
 
 typedef struct {
@@ -15,6 +16,8 @@ typedef struct {
     size_t steps;
     double median, low, high; // seconds a step: the 50th, 10th and 90th percentile, on rank 0
     Phases phases;            // mean seconds a step, over the ranks
+    double small_sums;        // over all ranks, in a step
+    Link link;
 } Timing;
 
 // Collective. `workload` is NULL to use the data in `settings`. Chooses the open settings.

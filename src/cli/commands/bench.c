@@ -29,25 +29,52 @@ static const OptionSet options[] = {{&group, &own}, SETTINGS_SETS(&settings), {0
 
 static Status print_json(const char *name, const Timing *timing, const Trainer *trainer,
                          const ThreadPlan *plan) {
+    const TrainingOptions *training = &settings.training;
     const double *phase = timing->phases.seconds;
     struct rusage usage;
     if (getrusage(RUSAGE_SELF, &usage) != 0) return FAIL_ERRNO("cannot read the memory in use");
-    return json_print(json_pack(
-        "{ss sf sf sf sI sf sf sf sf sf si si si si si sb sI sI sI sI sI sI ss ss ss}", "workload",
-        name, "step_ms", 1e3 * timing->median, "step_ms_p10", 1e3 * timing->low, "step_ms_p90",
-        1e3 * timing->high, "steps", (json_int_t)timing->steps, "compute_ms",
-        1e3 * phase[PHASE_COMPUTE], "communication_ms", 1e3 * phase[PHASE_COMMUNICATION],
-        "waiting_ms", 1e3 * phase[PHASE_WAITING], "data_ms", 1e3 * phase[PHASE_DATA],
-        "samples_per_second",
-        (double)settings.training.batch * settings.training.critic_steps / timing->median, "ranks",
-        comm_size(), "threads", plan->threads, "hosts", host_count(), "nodes", node_count(),
-        "bound_cores", plan->allowed_cores, "oversubscribed", plan->oversubscribed, "batch",
-        (json_int_t)settings.training.batch, "width", (json_int_t)settings.network.width,
-        "critic_steps", (json_int_t)settings.training.critic_steps, "generator_parameters",
-        (json_int_t)network_size(&trainer->gan.generator), "critic_parameters",
-        (json_int_t)network_size(&trainer->gan.critic), "peak_mb",
-        (json_int_t)usage.ru_maxrss / 1024, "gemm", gemm_library(), "mpi", comm_library(), "hdf5",
-        H5_VERS_INFO));
+    const struct {
+        const char *key;
+        json_t *value;
+    } fields[] = {
+        {"workload", json_string(name)},
+        {"step_ms", json_real(1e3 * timing->median)},
+        {"step_ms_p10", json_real(1e3 * timing->low)},
+        {"step_ms_p90", json_real(1e3 * timing->high)},
+        {"steps", json_integer(timing->steps)},
+        {"compute_ms", json_real(1e3 * phase[PHASE_COMPUTE])},
+        {"communication_ms", json_real(1e3 * phase[PHASE_COMMUNICATION])},
+        {"waiting_ms", json_real(1e3 * phase[PHASE_WAITING])},
+        {"data_ms", json_real(1e3 * phase[PHASE_DATA])},
+        {"samples_per_second",
+         json_real(training->batch * training->critic_steps / timing->median)},
+        {"small_sums", json_real(timing->small_sums)},
+        {"latency_us", json_real(1e6 * timing->link.latency)},
+        {"link_gbits", json_real(8e-9 * timing->link.bandwidth)},
+        {"ranks", json_integer(comm_size())},
+        {"threads", json_integer(plan->threads)},
+        {"hosts", json_integer(host_count())},
+        {"nodes", json_integer(node_count())},
+        {"bound_cores", json_integer(plan->allowed_cores)},
+        {"oversubscribed", json_boolean(plan->oversubscribed)},
+        {"loss", json_string(loss_names[training->loss])},
+        {"batch", json_integer(training->batch)},
+        {"norm_group", json_integer(training->norm_group)},
+        {"width", json_integer(settings.network.width)},
+        {"critic_steps", json_integer(training->critic_steps)},
+        {"generator_parameters", json_integer(network_size(&trainer->gan.generator))},
+        {"critic_parameters", json_integer(network_size(&trainer->gan.critic))},
+        {"peak_mb", json_integer(usage.ru_maxrss / 1024)},
+        {"gemm", json_string(gemm_library())},
+        {"mpi", json_string(comm_library())},
+        {"hdf5", json_string(H5_VERS_INFO)},
+    };
+    json_t *object = json_object();
+    bool failed = false;
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        failed |= json_object_set_new(object, fields[i].key, fields[i].value) != 0;
+    if (failed) json_decref(object);
+    return json_print(failed ? NULL : object);
 }
 
 static Status print_text(Pool *pool, const Timing *timing, const Trainer *trainer,
@@ -62,6 +89,9 @@ static Status print_text(Pool *pool, const Timing *timing, const Trainer *traine
     printf("of which   compute %.2f, communication %.2f, waiting %.2f, data %.2f ms on average\n",
            1e3 * phase[PHASE_COMPUTE], 1e3 * phase[PHASE_COMMUNICATION], 1e3 * phase[PHASE_WAITING],
            1e3 * phase[PHASE_DATA]);
+    if (host_count() > 1)
+        printf("network    %.3g Gbit/s, %.3g us; %.0f small sums a step\n",
+               8e-9 * timing->link.bandwidth, 1e6 * timing->link.latency, timing->small_sums);
     return OK;
 }
 

@@ -1,0 +1,49 @@
+// The results of `bench --json`, sorted into experiments, with the repeats of each point merged.
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/pool.h"
+
+typedef struct {
+    int threads, ranks, hosts, batch;
+} Layout;
+
+// Times are in milliseconds a step. The last three describe the network.
+typedef enum {
+    STEP_MS,
+    COMPUTE_MS,
+    COMMUNICATION_MS,
+    WAITING_MS,
+    DATA_MS,
+    SMALL_SUMS,
+    LATENCY_US,
+    LINK_GBITS,
+    QUANTITY_COUNT
+} Quantity;
+
+typedef struct {
+    Layout layout;
+    double values[QUANTITY_COUNT]; // medians over the repeats
+    double fastest_ms, slowest_ms; // of the repeats
+    size_t repeats;                // 0 for a prediction
+    bool oversubscribed;
+} ScalingPoint;
+
+// One experiment, whatever its batch.
+typedef struct {
+    const char *name; // unique, and safe as a file name or in a spreadsheet
+    const char *identity;
+    double critic_steps, generator_parameters, critic_parameters;
+    ScalingPoint *points; // ordered by layout
+    size_t count, capacity;
+} Study;
+
+// Text between the JSON objects, as in a job's log, is passed over.
+Status studies_read(Pool *pool, Study **studies, size_t *count, const char *const *paths,
+                    size_t path_count);
+
+// Real samples a second.
+static inline double point_throughput(const Study *study, const ScalingPoint *point) {
+    return 1e3 * study->critic_steps * point->layout.batch / point->values[STEP_MS];
+}
