@@ -19,6 +19,7 @@ typedef struct {
     const char *missing;
     int header; // 0, or one more than whether there is one
     int64_t memory;
+    bool values_only; // no option: the caller encodes nothing, so no transform need be fitted
 } DataOptions;
 
 extern const OptionGroup data_option_group;

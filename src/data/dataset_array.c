@@ -104,7 +104,8 @@ static Status draw_subsample(Pool *pool, double **subsample, size_t *count, cons
 }
 
 static Status fit_transforms(Pool *pool, Codec *codec, const Dataset *dataset,
-                             const Extremes *extremes, int chosen_curve) {
+                             const Extremes *extremes, const DataOptions *options) {
+    const int chosen_curve = options->transform - 1;
     SampleForm *form = &codec->form;
     const ArrayNature nature = dataset->source->nature;
     double brightest = 0;
@@ -117,9 +118,10 @@ static Status fit_transforms(Pool *pool, Codec *codec, const Dataset *dataset,
     form->kind = is_images ? DATA_IMAGES : is_points ? DATA_POINTS : DATA_FIELDS;
     form->bounded = !is_points;
 
-    codec->transform_count = is_images || nature == ARRAY_UNSCALED ? 1 : form->channels;
+    const bool is_fitted = !is_images && nature != ARRAY_UNSCALED && !options->values_only;
+    codec->transform_count = is_fitted ? form->channels : 1;
     TRY(POOL_ALLOC(pool, &codec->transforms, codec->transform_count));
-    if (is_images || nature == ARRAY_UNSCALED) {
+    if (!is_fitted) {
         const Transform identity = {.unit = 1, .gain = 1, .low = -DBL_MAX, .high = DBL_MAX};
         *codec->transforms = is_images ? transform_of_range(0, UINT8_MAX) : identity;
         return OK;
@@ -223,8 +225,7 @@ Status dataset_open_array(Pool *pool, Dataset *dataset, const Request *request) 
         fitted.shuffle_block = shuffle_choose_block(source);
         fitted.incomplete = dataset->incomplete;
         fitted.incomplete_count = dataset->incomplete_count;
-        if (comm_rank() == 0)
-            TRY(fit_transforms(&scratch, &fitted, dataset, extremes, options->transform - 1));
+        if (comm_rank() == 0) TRY(fit_transforms(&scratch, &fitted, dataset, extremes, options));
         TRY(codec_broadcast(pool, &codec));
     }
     dataset->codec = codec;
