@@ -84,7 +84,7 @@ Status unit_circle(Pool *pool, const Output *output) {
     TRY(toy_cloud(pool, &noisy[0], "samples", add_noise(copies, training, noises[SHOWN_NOISE]),
                   DOTS, COLOUR_ORANGE));
     TRY(toy_cloud(pool, &generated[0], "samples", run->fake, DOTS, COLOUR_SKY));
-    TRY(toy_cloud(pool, &noisy[1], "training points", run->real, TRAINING_POINTS, COLOUR_PURPLE));
+    TRY(toy_cloud(pool, &noisy[1], "training points", run->real, TRAINING_POINTS, COLOUR_BLACK));
     generated[1] = noisy[1];
     const Series trade[] = {
         {"noisy copies", off, gap, NOISES, .style = SERIES_MARKED_LINE, .colour = COLOUR_ORANGE},

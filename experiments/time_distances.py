@@ -4,12 +4,11 @@
 usage: OMP_NUM_THREADS=1 experiments/time_distances.py build/wgan_dist    (pip install pot scipy)
 """
 
-
 import json
+import resource
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -35,6 +34,7 @@ def cases() -> dict[str, tuple[Points, Points]]:
         "2-D Gaussians": (normal((2000, 2)), normal((2000, 2))),
         "the same, 1 apart": (normal((2000, 2)), normal((2000, 2)) + [1, 0]),
         "8 Gaussians, sharp and blurred": (ring(0.01), ring(0.1)),
+        "8 Gaussians and a collapsed blob": (ring(0.01), 0.02 * normal((2000, 2))),
         "10-D Gaussians": (normal((2000, 10)), normal((2000, 10))),
         "100-D Gaussians": (normal((2000, 100)), normal((2000, 100))),
         "784-D Gaussians": (normal((2000, 784)), normal((2000, 784))),
@@ -62,13 +62,19 @@ def by_program(*files: Path) -> float:
     return float(json.loads(subprocess.run(line, check=True, capture_output=True).stdout)["w1"])
 
 
+def cpu_seconds() -> float:
+    """Of this process and its finished children. Other work on the machine hardly changes it."""
+    usages = [resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)]
+    return sum(usage.ru_utime + usage.ru_stime for usage in usages)
+
+
 def timed(solve: Callable[..., float], *inputs: object) -> tuple[float, float]:
-    """The result and the best time in milliseconds. What takes seconds is run only once."""
+    """The result and the best CPU time in milliseconds. What takes seconds is run only once."""
     times: list[float] = []
     while len(times) < REPEATS and sum(times) < 2000:
-        began = time.perf_counter()
+        began = cpu_seconds()
         result = solve(*inputs)
-        times.append(1000 * (time.perf_counter() - began))
+        times.append(1000 * (cpu_seconds() - began))
     return result, min(times)
 
 

@@ -7,7 +7,7 @@ EXPERIMENTS_SHARE ?= 1
 
 .PHONY: experiments $(EXPERIMENTS:%=experiment-%)
 experiments:
-	@$(MAKE) --no-print-directory -j$(JOBS) $(EXPERIMENTS:%=experiment-%)
+	@$(MAKE) --no-print-directory $(ON_ALL_CORES) $(EXPERIMENTS:%=experiment-%)
 
 $(EXPERIMENTS:%=experiment-%): experiment-%: $(BUILD)/run_experiment
 	$< $* $(EXPERIMENTS_OUT) $(EXPERIMENTS_SHARE)
@@ -15,4 +15,4 @@ $(EXPERIMENTS:%=experiment-%): experiment-%: $(BUILD)/run_experiment
 $(BUILD)/run_experiment: $(call objects_of,$(wildcard experiments/*.c)) $(CORE)
 	$(LINK)
 
-test-e2e: $(BUILD)/run_experiment
+test-programs: $(BUILD)/run_experiment

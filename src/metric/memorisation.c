@@ -6,7 +6,13 @@
 #include "metric/line.h"
 #include "metric/pairwise.h"
 
-enum { MOST_QUERIES = 2000, PIECE = 2048, MOST_SEARCHED = 1000000, MOST_VALUES = 1 << 28 };
+enum {
+    MOST_QUERIES = 2000,
+    MEDIAN_QUERIES = 500,
+    PIECE = 2048,
+    MOST_SEARCHED = 1000000,
+    MOST_VALUES = 1 << 28
+};
 
 static const double TIE = 1.0001;     // equal distances may be rounded differently
 static const double SURE = 4;         // standard errors
@@ -159,7 +165,8 @@ Status memorisation_measure(Memorisation *result, const SampleSet *generated,
                         min_size(MOST_QUERIES, sample_set_limit(generated->space)), 0));
     TRY(search_create(&pool, &searches[0], generated, false));
     TRY(search_create(&pool, &searches[1], &trained_on, true));
-    TRY(search_create(&pool, &searches[2], held_out, false));
+    const SampleSet some_held_out = sample_set_part(held_out, 0, MEDIAN_QUERIES);
+    TRY(search_create(&pool, &searches[2], &some_held_out, false));
     *result = (Memorisation){0};
     TRY(search_training(&result->training_count, searches, COUNT_OF(searches), training));
     TRY(search_held_out(&searches[0], held_out));

@@ -84,7 +84,7 @@ static double write_heading(FILE *out, const Chart *chart, double left) {
          series++) {
         if (!series->name) continue;
         text_shorten(text, series->name, (width_of(chart) - left - 30) / LETTER);
-        const double width = 30 + 0.92 * LETTER * text_letters(text);
+        const double width = 32 + LETTER * text_letters(text);
         if (x + width > width_of(chart)) {
             x = left;
             y += LINE;

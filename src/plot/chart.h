@@ -26,6 +26,7 @@ typedef enum {
     COLOUR_SKY,
     COLOUR_GOLD,
     COLOUR_GREY,
+    COLOUR_BLACK,
 } Colour;
 
 // Points that are not finite, or not positive on a log axis, are left out.

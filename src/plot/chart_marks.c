@@ -11,7 +11,7 @@ Colour chart_colour(size_t index) {
 // Mostly Okabe and Ito's, which the colour-blind can tell apart.
 const char *chart_colour_code(Colour colour) {
     static const char *const codes[] = {"#000000", "#0072b2", "#e66100", "#009e73", "#8e5ea2",
-                                        "#c1272d", "#56b4e9", "#c9a000", "#7b8490"};
+                                        "#c1272d", "#56b4e9", "#c9a000", "#7b8490", "#1b2430"};
     return codes[colour];
 }
 

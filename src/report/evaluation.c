@@ -105,7 +105,8 @@ static Units units_for(DataKind kind) {
 
 Status evaluate(Pool *pool, Evaluation *e, const Model *model, const Evidence *evidence,
                 const EvaluationOptions *options) {
-    *e = (Evaluation){.model = model, .evidence = *evidence};
+    *e = (Evaluation){.model = model, .is_held_out = evidence->is_held_out};
+    TRY(pool_format(pool, &e->real_name, "%s", evidence->name));
     const SampleForm *form = &model->codec->form;
     TRY(space_fit(pool, &e->space, units_for(form->kind), &evidence->real, 1));
     const size_t half = min_size(min_size(options->samples, sample_set_limit(&e->space) / 2),

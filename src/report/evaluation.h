@@ -15,7 +15,8 @@ enum { GENERATED, FLOOR, SIDES }; // what is compared with the reference
 
 typedef struct {
     const Model *model;
-    Evidence evidence;
+    const char *real_name; // of the evidence
+    bool is_held_out;
     Space space;
     SampleSet reference, compared[SIDES];
 
@@ -33,6 +34,6 @@ typedef struct {
     Memorisation memorisation;
 } Evaluation;
 
-// Collective. `evidence` is for this model.
+// Collective. `evidence` is for this model, and is not needed afterwards.
 Status evaluate(Pool *pool, Evaluation *evaluation, const Model *model, const Evidence *evidence,
                 const EvaluationOptions *options);

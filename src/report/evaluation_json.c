@@ -98,7 +98,7 @@ json_t *evaluation_json(const Evaluation *e, const Findings *findings) {
     json_t *head =
         json_pack("{sI so so sI sb ss sI}", "step", (json_int_t)e->model->step, "faults", faults,
                   "floor", scores_json(&e->scores[FLOOR], MEASURE_COUNT), "samples",
-                  (json_int_t)e->reference.count, "held_out", e->evidence.is_held_out, "units",
+                  (json_int_t)e->reference.count, "held_out", e->is_held_out, "units",
                   space_units_text(&e->space), "components", (json_int_t)e->components);
     json_t *details =
         json_pack("{so so so so so}", "memorisation", memorisation_json(e), "conditions",

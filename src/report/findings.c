@@ -58,7 +58,7 @@ static Status describe_basis(Pool *pool, const char **text, const Evaluation *e)
     TRY(pool_format(pool, text,
                     "%zu samples against as many from %s. The floor is what as many other real "
                     "ones get. Distances are in %s",
-                    e->reference.count, e->evidence.name, space_units_text(&e->space)));
+                    e->reference.count, e->real_name, space_units_text(&e->space)));
     if (e->components)
         return pool_format(
             pool, text,
@@ -71,7 +71,7 @@ static Status describe_basis(Pool *pool, const char **text, const Evaluation *e)
 
 static Status describe_memorisation(Pool *pool, const char **text, const Evaluation *e) {
     const Memorisation *m = &e->memorisation;
-    *text = e->evidence.is_held_out
+    *text = e->is_held_out
                 ? "Memorisation was not checked: that takes the training data (--training-data)."
                 : "Memorisation was not checked: that takes held-out data (--data, or --holdout in "
                   "training).";

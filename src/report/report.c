@@ -58,6 +58,10 @@ static Status write_pictures(FILE *out, const RunView *view) {
     TRY(pool_format(&pool, &text, "%s/real.png", view->folder));
     html_picture(out, text, "real data");
     fputs("</div>\n", out);
+    if (view->model && !view->model->codec->form.axes)
+        html_element(
+            out, "p class=note",
+            "Samples are blue, over real data in orange. Real data alone is drawn as samples are.");
     return OK;
 }
 

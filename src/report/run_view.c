@@ -46,11 +46,12 @@ static Status note_failure(Pool *pool, RunView *view) {
 // But data that the user has named must be right.
 static Status evaluate_if_possible(Pool *pool, RunView *view, const char *run,
                                    const EvaluationOptions *options) {
+    SCOPED_POOL(scratch); // for the data sets, which many runs should not hold at once
     Model *model;
     Evidence evidence;
     if (model_open_together(pool, &model, run) != OK) return note_failure(pool, view);
     view->model = model;
-    const Status status = evidence_open(pool, &evidence, model, options);
+    const Status status = evidence_open(&scratch, &evidence, model, options);
     if (status != OK)
         return options->data || options->training_data ? status : note_failure(pool, view);
     TRY(evaluate(pool, &view->evaluation, model, &evidence, options));

@@ -8,6 +8,7 @@
 
 enum {
     BINS = 40,
+    SPIKE_PERCENT = 40,
     MOST_COLUMNS = 60,
     MOST_CATEGORIES = 12,
     MOST_VALUES = 200000,
@@ -25,6 +26,7 @@ enum { REAL, FAKE };
 
 static const double SECONDS_A_YEAR = 365.2425 * 86400;
 static const char *const side_names[] = {"real", "generated"};
+static const Colour side_colours[] = {COLOUR_ORANGE, COLOUR_BLUE}; // as in the sample pictures
 
 // Sorted.
 typedef struct {
@@ -83,9 +85,15 @@ static void write_histogram(FILE *out, Chart chart, const Numbers numbers[2],
             const double place = (numbers[side].values[i] - start) / width;
             if (place >= 0 && place < bins) shares[side][(size_t)place] += 100.0 / totals[side];
         }
-        series[side] =
-            (Series){side_names[side], centres, shares[side], bins, .style = SERIES_HISTOGRAM};
+        series[side] = (Series){side_names[side],
+                                centres,
+                                shares[side],
+                                bins,
+                                .style = SERIES_HISTOGRAM,
+                                .colour = side_colours[side]};
     }
+    for (size_t bin = 0; bin < bins; bin++) // a spike would flatten the rest
+        chart.y.log |= bins > 10 && shares[REAL][bin] > SPIKE_PERCENT;
     chart.x.low = start;
     chart.x.high = start + bins * width;
     chart.y.label = "%";
@@ -150,8 +158,10 @@ static Status write_category_column(FILE *out, Chart chart, const Evaluation *e,
     }
     chart.x = (Axis){.names = names, .count = shown};
     chart.y.label = "%";
-    chart.series = (Series[]){{side_names[REAL], NULL, shares[REAL], shown, .style = SERIES_BARS},
-                              {side_names[FAKE], NULL, shares[FAKE], shown, .style = SERIES_BARS}};
+    chart.series = (Series[]){{side_names[REAL], NULL, shares[REAL], shown, .style = SERIES_BARS,
+                               .colour = side_colours[REAL]},
+                              {side_names[FAKE], NULL, shares[FAKE], shown, .style = SERIES_BARS,
+                               .colour = side_colours[FAKE]}};
     chart.series_count = 2;
     chart_write(out, &chart);
     return OK;
@@ -198,8 +208,8 @@ static Status write_array_values(FILE *out, const Evaluation *e) {
         }
         numbers[side] = (Numbers){values, line_sort_present(values, values, count, 1)};
     }
-    const Chart chart = {"All values", .x.label = space_units_text(&e->space), .y.log = is_image,
-                         .width = WIDE_WIDTH, .height = WIDE_HEIGHT};
+    const Chart chart = {"All values", .x.label = space_units_text(&e->space), .width = WIDE_WIDTH,
+                         .height = WIDE_HEIGHT};
     write_histogram(out, chart, numbers, (size_t[]){count, count}, is_image ? 1 / 255.0 : 0);
     return OK;
 }
@@ -207,10 +217,10 @@ static Status write_array_values(FILE *out, const Evaluation *e) {
 static void write_spectrum(FILE *out, const Evaluation *e) {
     const Spectrum *real = &e->reference_spectrum;
     if (!real->bins) return;
-    const Series series[] = {
-        {side_names[REAL], real->frequency, real->power, real->bins, .style = SERIES_MARKED_LINE},
-        {side_names[FAKE], real->frequency, e->spectra[GENERATED].power, real->bins,
-         .style = SERIES_LINE}};
+    const Series series[] = {{side_names[REAL], real->frequency, real->power, real->bins,
+                              .style = SERIES_MARKED_LINE, .colour = side_colours[REAL]},
+                             {side_names[FAKE], real->frequency, e->spectra[GENERATED].power,
+                              real->bins, .colour = side_colours[FAKE]}};
     chart_write(out, &(Chart){"Power spectrum",
                               {"cycles a pixel", .log = true},
                               {"power", .log = true},
@@ -269,7 +279,7 @@ static Status plane_dots(Pool *pool, Series *series, const SampleSet *set, int s
         y[i] = set->values[2 * i + 1];
     }
     *series = (Series){
-        side_names[side], x, y, count, .style = SERIES_CLOUD, .colour = chart_colour(side)};
+        side_names[side], x, y, count, .style = SERIES_CLOUD, .colour = side_colours[side]};
     return OK;
 }
 
@@ -288,6 +298,7 @@ Status write_plane(FILE *out, const Evaluation *e) {
     chart_write(out, &chart);
     if (!condition_width(&codec->form)) {
         chart.title = "The critic's surface, from low (blue) to high (red)";
+        dots[1].colour = COLOUR_BLACK;
         chart.series = &dots[1];
         chart.series_count = 1;
         TRY(score_plane(&pool, &chart, e->model));
