@@ -12,9 +12,12 @@ TO_PREFIX = "$(DESTDIR)$(PREFIX)"
 TO_LIBDIR = "$(DESTDIR)$(LIBDIR)"
 
 # These keep their paths, under share/wgan_dist.
-SHARED_FILES := README.md CHANGELOG.md docs/*.* slurm/*.* examples/*.* data/*.md data/*.ini \
+SHARED_FILES := README.md CHANGELOG.md docs/*.* slurm/* examples/*.* data/*.md \
     data/recipes/*.*
-SHARED_FILES := $(wildcard $(SHARED_FILES))
+# Users edit this one where it is installed, so a changed copy is neither replaced nor removed.
+SITE := slurm/site.sh
+TO_SITE = $(TO_PREFIX)/share/wgan_dist/$(SITE)
+SHARED_FILES := $(filter-out $(SITE),$(wildcard $(SHARED_FILES)))
 
 .PHONY: install uninstall dist distcheck
 install: all
@@ -32,6 +35,8 @@ install: all
 	@for file in $(SHARED_FILES); do \
 	    if [ -x $$file ]; then mode=755; else mode=644; fi; \
 	    install -D -m $$mode $$file $(TO_PREFIX)/share/wgan_dist/$$file || exit; done
+	@[ -e $(TO_SITE) ] || install -D -m 644 $(SITE) $(TO_SITE)
+	@cmp -s $(SITE) $(TO_SITE) || echo Kept your $(TO_SITE)
 	@echo "Installed $(DESTDIR)$(PREFIX)/bin/wgan_dist; job scripts, recipes and docs are in" \
 	    "$(DESTDIR)$(PREFIX)/share/wgan_dist"
 
@@ -40,6 +45,7 @@ uninstall:
 	@rm -f $(addprefix $(TO_PREFIX)/,bin/wgan_dist include/wgan/wgan.h share/man/man1/wgan_dist.1) \
 	    $(addprefix $(TO_LIBDIR)/,$(SONAME) libwgan.so libwgan.a pkgconfig/wgan.pc) \
 	    $(addprefix $(TO_PREFIX)/share/wgan_dist/,$(SHARED_FILES))
+	@if cmp -s $(SITE) $(TO_SITE); then rm $(TO_SITE); fi
 	@for folder in $(TO_PREFIX)/include/wgan $(TO_PREFIX)/share/wgan_dist; do \
 	    [ ! -d "$$folder" ] || find "$$folder" -type d -empty -delete; done
 	@echo "Removed wgan_dist from $(DESTDIR)$(PREFIX)"

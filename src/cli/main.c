@@ -9,16 +9,7 @@
 #include "comm/comm.h"
 #include "kernel/gemm.h"
 
-#pragma weak train_command
-#pragma weak sample_command
-#pragma weak score_command
-#pragma weak info_command
-#pragma weak eval_command
-#pragma weak distance_command
-#pragma weak report_command
-#pragma weak bench_command
-#pragma weak scaling_command
-static const Command *commands[] = {
+static const Command *const commands[] = {
     &train_command,    &sample_command, &score_command, &info_command,    &eval_command,
     &distance_command, &report_command, &bench_command, &scaling_command, NULL,
 };
@@ -88,11 +79,6 @@ static Status dispatch(Pool *pool, char **words, size_t count) {
 }
 
 int main(int argc, char **argv) {
-    size_t linked = 0;
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
-        if (commands[i]) commands[linked++] = commands[i];
-    commands[linked] = NULL;
-
     Pool pool = {0};
     Status status = comm_start();
     if (comm_rank() == 0) log_set_sink(print_remark);

@@ -64,6 +64,16 @@ def test_uninstall_removes_what_install_staged_and_no_more(tmp_path):
     assert files_under(stage) == {"opt/wgan/share/wgan_dist/mine.ini"}
 
 
+def test_a_users_site_settings_outlive_install_and_uninstall(tmp_path):
+    places = [f"PREFIX={tmp_path}", "DESTDIR="]
+    site = tmp_path / "share/wgan_dist/slurm/site.sh"
+    make("install", *places)
+    site.write_text("SBATCH_ACCOUNT=mine\n")
+    make("install", *places)
+    make("uninstall", *places)
+    assert site.read_text() == "SBATCH_ACCOUNT=mine\n"
+
+
 def test_the_installed_program_trains_and_samples_elsewhere(prefix, tmp_path):
     there = {"program": prefix / "bin/wgan_dist", "cwd": tmp_path}
     run("--out", "run", "--steps", 2, "--width", 4, ranks=2, **there)
@@ -83,6 +93,12 @@ def test_a_program_links_through_pkg_config(prefix, tmp_path, is_static):
     fixture = FIXTURES / "format-1/points"
     point = np.array(output_of(tmp_path / "a.out", fixture).split(), float)
     np.testing.assert_allclose(point, np.load(fixture / "samples.npy")[0], atol=1e-4)
+
+
+def test_the_installed_example_builds_with_a_plain_compiler(prefix, tmp_path):
+    line = f"cc {prefix}/share/wgan_dist/examples/sample.c $(pkg-config --cflags --libs wgan)"
+    output_of("sh", "-c", line, cwd=tmp_path, PKG_CONFIG_PATH=str(prefix / "lib/pkgconfig"))
+    assert (tmp_path / "a.out").exists()
 
 
 @pytest.mark.parametrize("library, table", [("libwgan.so", "--dynamic"), ("libwgan.a", "-g")])

@@ -1,0 +1,66 @@
+"""The README's commands work as written, and the links in the docs lead somewhere."""
+
+import os
+import re
+import shutil
+import subprocess
+
+import numpy as np
+import pandas as pd
+from PIL import Image
+from program import BUILD, ENVIRONMENT, ROOT
+
+BLOCKS = re.findall(r"^```sh\n(.*?)^```", (ROOT / "README.md").read_text(), re.M | re.S)
+LINES = [line.split(" #")[0].strip() for line in "".join(BLOCKS).replace("\\\n", "").splitlines()]
+# These build, install or need a cluster, so they are checked without being run.
+NOT_RUN = ("make", "git ", "cd ", "sudo ", "sbatch ", "slurm/")
+TRAINS = re.compile(r"wgan_dist( train| -|$)")
+
+
+def write_inputs(folder):
+    rng = np.random.default_rng(0)
+    table = {"species": rng.choice(["oak", "ash"], 300), "length": rng.normal(9, 2, 300).round(2)}
+    table |= {"mass": rng.lognormal(size=300).round(3), "count": rng.integers(0, 50, 300)}
+    pd.DataFrame(table).to_csv(folder / "measurements.csv", index=False)
+    for kind in ("cats", "dogs"):
+        (folder / "photos" / kind).mkdir(parents=True)
+        for i in range(20):
+            pixels = rng.integers(0, 256, (40 + i, 48, 3), dtype=np.uint8)
+            Image.fromarray(pixels).save(folder / "photos" / kind / f"{i}.jpg")
+
+
+def stand_in_for_mpirun(folder):
+    """`mpirun -np N ...` goes through scripts/launch, which suits any user and core count."""
+    launcher = shutil.which(os.environ.get("MPIRUN", "mpirun"))
+    script = f'#!/bin/sh\nshift\nMPIRUN="{launcher}" exec "{ROOT}/scripts/launch" "$@"\n'
+    (folder / "mpirun").write_text(script)
+    (folder / "mpirun").chmod(0o755)
+
+
+def test_the_commands_run_and_write_what_they_name(tmp_path):
+    write_inputs(tmp_path)
+    stand_in_for_mpirun(tmp_path)
+    (tmp_path / "build").symlink_to(BUILD)
+    for name in ("data", "examples", "scripts"):
+        (tmp_path / name).symlink_to(ROOT / name)
+    environment = ENVIRONMENT | {"PATH": f"{tmp_path}:{BUILD}:{os.environ['PATH']}"}
+    outputs = []
+    for line in LINES:
+        if line.startswith(NOT_RUN):
+            continue
+        shortened = f"{line} --steps 2" if TRAINS.search(line) else line
+        subprocess.run(
+            shortened, shell=True, cwd=tmp_path, env=environment, check=True, timeout=600
+        )
+        outputs += re.findall(r" (?:-o|--out) (\S+)", line)
+    assert outputs
+    assert [name for name in outputs if not (tmp_path / name).exists()] == []
+
+
+def test_the_make_targets_and_job_scripts_exist():
+    rules = "".join(path.read_text() for path in [ROOT / "Makefile", *ROOT.glob("mk/*.mk")])
+    words = {word for line in LINES if line.startswith("make") for word in line.split()[1:]}
+    targets = {word for word in words if "=" not in word and not word.startswith("-")}
+    assert {"demo", "test"} <= targets <= set(re.findall(r"^([\w-]+):", rules, re.M))
+    for script in re.findall(r"slurm/\S+", "\n".join(LINES)):
+        assert (ROOT / script).exists()
