@@ -13,7 +13,7 @@
 enum { LARGEST_MESSAGE = 1 << 27 }; // elements
 
 static bool running;
-static int world_rank, world_size = 1;
+static int world_rank, world_size = 1, thread_level;
 static MPI_Comm failure_channel; // apart from the world, where other calls may be pending
 static double call_began, seconds_in_calls, seconds_at_barriers;
 
@@ -45,6 +45,10 @@ bool mpi_is_running(void) {
     return running;
 }
 
+bool mpi_threads_may_take_turns(void) {
+    return running && thread_level >= MPI_THREAD_SERIALIZED;
+}
+
 // A lone process skips MPI_Init, which would cost it a third of a second and a helper daemon.
 static bool started_by_launcher(void) {
     static const char *const signs[] = {"OMPI_COMM_WORLD_SIZE", "PMIX_RANK",  "PMI_RANK", "PMI_ID",
@@ -56,8 +60,7 @@ static bool started_by_launcher(void) {
 
 Status comm_start(void) {
     if (!started_by_launcher()) return OK;
-    int thread_level;
-    TRY(MPI_CALL(MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &thread_level)));
+    TRY(MPI_CALL(MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &thread_level)));
     TRY(MPI_CALL(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN)));
     TRY(MPI_CALL(MPI_Comm_rank(MPI_COMM_WORLD, &world_rank)));
     TRY(MPI_CALL(MPI_Comm_size(MPI_COMM_WORLD, &world_size)));

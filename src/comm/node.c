@@ -38,6 +38,10 @@ Status node_limit_size(int ranks) {
     return form_nodes(ranks);
 }
 
+MPI_Comm node_leaders(void) {
+    return leaders;
+}
+
 int node_rank(void) {
     return rank_in_node;
 }
@@ -98,7 +102,10 @@ Status node_barrier(void) {
 
 Status node_sum_across(float *shared, size_t count) {
     TRY(comm_barrier()); // of all ranks, so that waiting for the slowest is not timed as transfer
-    if (rank_in_node == 0) TRY(mpi_allreduce(shared, count, MPI_FLOAT, MPI_SUM, leaders));
+    const size_t piece = (size_t)EAGER_FLOATS * nodes;
+    for (size_t first = 0; rank_in_node == 0 && first < count; first += piece)
+        TRY(mpi_allreduce(shared + first, min_size(piece, count - first), MPI_FLOAT, MPI_SUM,
+                          leaders));
     // For the other ranks this is the transfer, so it is not timed as waiting.
     atomic_thread_fence(memory_order_seq_cst);
     TRY(MPI_CALL(MPI_Barrier(node)));

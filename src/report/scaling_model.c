@@ -27,12 +27,23 @@ static double gradient_sums_ms(const Study *study, Link link, int hosts) {
                   link_large_sum_seconds(link, hosts, generator));
 }
 
+// What is left of them where, as at the point `overlapped`, a part travels during the work.
+static double exposed_sums_ms(const Study *study, Link link, Layout layout,
+                              const ScalingPoint *overlapped) {
+    const double all = gradient_sums_ms(study, link, layout.hosts);
+    if (!overlapped || shard_of(layout) < shard_of(overlapped->layout)) return all;
+    const double *values = overlapped->values;
+    const double early = 1e3 * link_large_sum_seconds(link, layout.hosts, 1e6 * values[OVERLAP_MB]);
+    const double window = values[OVERLAP_MS] * shard_of(layout) / shard_of(overlapped->layout);
+    return all - fmin(all, fmin(early, window));
+}
+
 // What the point's own link does not explain, which includes waiting for slower ranks.
 static double work_ms(const Study *study, const ScalingPoint *point) {
     const double *values = point->values;
     const Link link = link_of(values[LINK_GBITS], values[LATENCY_US]);
     const double sums =
-        gradient_sums_ms(study, link, point->layout.hosts) +
+        exposed_sums_ms(study, link, point->layout, point) +
         1e3 * values[SMALL_SUMS] * link_small_sum_seconds(link, point->layout.ranks);
     return fmax(values[STEP_MS] - sums,
                 fmin(values[COMPUTE_MS] + values[DATA_MS], values[STEP_MS]));
@@ -104,6 +115,9 @@ static CostModel fit_model(const Study *study, Layout first, Cluster cluster) {
         if (!is_fitted(point, model.threads, 0)) continue;
         fullest = (int)max_size(fullest, cores_per_host(point->layout));
         if (point->layout.ranks == first.ranks) model.base = point->layout; // the largest batch
+        if (point->values[OVERLAP_MB] > 0 &&
+            (!model.overlapped || shard_of(point->layout) < shard_of(model.overlapped->layout)))
+            model.overlapped = point;
     }
     // Cores slow each other down, and a large job fills its hosts, so full hosts are preferred.
     fit_work(&model, fullest);
@@ -135,8 +149,8 @@ ScalingPoint model_predict(const CostModel *model, int ranks, int batch) {
     const Link link = link_of(model->cluster.link_gbits, model->cluster.latency_us);
     const Layout layout = {model->threads, ranks, (int)divide_up(ranks, model->host_ranks), batch};
     const double work = model->fixed_ms + model->sample_ms * shard_of(layout);
-    const double sums =
-        gradient_sums_ms(model->study, link, layout.hosts) + model_small_sums_ms(model, ranks);
+    const double sums = exposed_sums_ms(model->study, link, layout, model->overlapped) +
+                        model_small_sums_ms(model, ranks);
     return (ScalingPoint){
         layout,
         {[STEP_MS] = work + sums, [COMPUTE_MS] = work, [COMMUNICATION_MS] = sums},

@@ -20,8 +20,9 @@ typedef struct {
     Layout base; // the measurement on the fewest ranks, from which the curves start
     double fixed_ms, sample_ms, small_sums;
     size_t fitted_points;
-    bool has_one_shard; // so that the fixed part is unknown, and taken as 0
-    double worst_error; // of the fit, as a share of the step
+    bool has_one_shard;             // so that the fixed part is unknown, and taken as 0
+    double worst_error;             // of the fit, as a share of the step
+    const ScalingPoint *overlapped; // with the smallest shard that hid part of the sums, or NULL
     Cluster cluster;
     Origin link_origin, latency_origin;
 } CostModel;

@@ -11,9 +11,9 @@
 
 enum { MOST_RANKS = 1 << 24 };
 
-static const char *const keys[QUANTITY_COUNT] = {"step_ms",    "compute_ms", "communication_ms",
-                                                 "waiting_ms", "data_ms",    "small_sums",
-                                                 "latency_us", "link_gbits"};
+static const char *const keys[QUANTITY_COUNT] = {
+    "step_ms",    "compute_ms", "communication_ms", "waiting_ms", "data_ms",
+    "small_sums", "overlap_mb", "overlap_ms",       "latency_us", "link_gbits"};
 
 typedef struct {
     Study *studies;

@@ -9,7 +9,7 @@ typedef struct {
     int threads, ranks, hosts, batch;
 } Layout;
 
-// Times are in milliseconds a step. The last three describe the network.
+// Times are in milliseconds a step.
 typedef enum {
     STEP_MS,
     COMPUTE_MS,
@@ -17,6 +17,8 @@ typedef enum {
     WAITING_MS,
     DATA_MS,
     SMALL_SUMS,
+    OVERLAP_MB, // of the gradients, sent while the ranks computed
+    OVERLAP_MS, // how long they computed meanwhile
     LATENCY_US,
     LINK_GBITS,
     QUANTITY_COUNT

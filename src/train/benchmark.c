@@ -69,6 +69,7 @@ Status benchmark_run(Timing *timing, Trainer *trainer, double seconds) {
     for (int i = 0; i < WARM_UP_STEPS; i++)
         TRY(step_advance(trainer, &tally));
     const uint64_t earlier_sums = comm_sum_count();
+    const BackgroundTotals earlier = background_sum_totals();
     for (const double end = clock_seconds() + seconds; !tally.stop_votes || count < FEWEST_STEPS;) {
         TRY(POOL_GROW(&scratch, &times, &capacity, count + 1));
         const Phases began = phases_now(trainer);
@@ -78,6 +79,8 @@ Status benchmark_run(Timing *timing, Trainer *trainer, double seconds) {
         times[count++] = phases_add_since(&timing->phases, began, trainer);
     }
     timing->small_sums = (double)(comm_sum_count() - earlier_sums) / count;
+    timing->overlap.bytes = (background_sum_totals().bytes - earlier.bytes) / count;
+    timing->overlap.seconds = (background_sum_totals().seconds - earlier.seconds) / count;
     line_sort_present(times, times, count, 1);
     timing->steps = count;
     timing->median = (times[count / 2] + times[(count - 1) / 2]) / 2;

@@ -1,6 +1,7 @@
 // Times the step that training runs, on a standard workload or on the user's settings.
 #pragma once
 
+#include "comm/background_sum.h"
 #include "comm/link.h"
 #include "train/phases.h"
 
@@ -17,6 +18,7 @@ typedef struct {
     double median, low, high; // seconds a step: the 50th, 10th and 90th percentile, on rank 0
     Phases phases;            // mean seconds a step, over the ranks
     double small_sums;        // over all ranks, in a step
+    BackgroundTotals overlap; // in a step, on rank 0
     Link link;
 } Timing;
 

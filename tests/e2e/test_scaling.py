@@ -26,6 +26,8 @@ def result(ranks, batch, gbits=1.0, slowed=1.0, **changes):
         "waiting_ms": 0,
         "data_ms": 1,
         "small_sums": SMALL_SUMS,
+        "overlap_mb": 0,
+        "overlap_ms": 0,
         "latency_us": 50,
         "link_gbits": gbits if ranks > 1 else 0,
         "ranks": ranks,
@@ -79,6 +81,17 @@ def test_the_model_recovers_the_law_and_labels_its_predictions(tmp_path, options
     for source in ("measured", "predicted"):
         texts = ElementTree.parse(tmp_path / f"toy-{source}.svg").getroot().itertext()
         assert sum(text.startswith(f"toy: {source}") for text in texts) == 4
+
+
+@pytest.mark.parametrize("gbits, hidden_ms", [(0.5, 30), (10, 16)])
+def test_overlap_hides_no_more_than_the_work_beside_it_or_its_own_size(tmp_path, gbits, hidden_ms):
+    overlapped = result(2, 64, overlap_mb=20, overlap_ms=30)
+    overlapped["step_ms"] -= 30
+    analyse(tmp_path, [result(2, 8), overlapped], "--link", gbits)
+    rows = rows_of(tmp_path / "predicted.csv")
+    for ranks, hidden in [(2, hidden_ms), (16, 0)]:
+        expected = result(ranks, 64, gbits)["step_ms"] - hidden
+        assert float(rows["strong", ranks]["step_ms"]) == pytest.approx(expected, abs=0.2)
 
 
 def test_oversubscribed_points_are_flagged_and_not_fitted(tmp_path):

@@ -49,6 +49,8 @@ static Status print_json(const char *name, const Timing *timing, const Trainer *
         {"samples_per_second",
          json_real(training->batch * training->critic_steps / timing->median)},
         {"small_sums", json_real(timing->small_sums)},
+        {"overlap_mb", json_real(1e-6 * timing->overlap.bytes)},
+        {"overlap_ms", json_real(1e3 * timing->overlap.seconds)},
         {"latency_us", json_real(1e6 * timing->link.latency)},
         {"link_gbits", json_real(8e-9 * timing->link.bandwidth)},
         {"ranks", json_integer(comm_size())},
