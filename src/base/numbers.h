@@ -42,6 +42,11 @@ static inline Range range_part_aligned(size_t total, size_t part, size_t parts, 
     return (Range){first, min_size(grains.count * grain, total - first)};
 }
 
+// What is left of 0..total without `end`, which is its start or its finish.
+static inline Range range_rest(size_t total, Range end) {
+    return (Range){end.first ? 0 : end.count, total - end.count};
+}
+
 static inline Range range_overlap(Range a, Range b) {
     const size_t first = max_size(a.first, b.first), end = min_size(range_end(a), range_end(b));
     return (Range){first, end > first ? end - first : 0};

@@ -89,8 +89,9 @@ float *pass_input_gradient(Pass *pass, size_t slot) {
     return pass_slot(pass, pass->deltas, 0, slot);
 }
 
-void pass_parameter_gradients(Pass *pass, float *gradients, Range weight_slots, Range bias_slots) {
-    for (size_t l = 0; l < pass->network->layer_count; l++) {
+void pass_parameter_gradients(Pass *pass, float *gradients, Range layers, Range weight_slots,
+                              Range bias_slots) {
+    for (size_t l = layers.first; l < range_end(layers); l++) {
         const Layer *layer = &pass->network->layers[l];
         const float *in = pass_slot(pass, pass->values, l, weight_slots.first);
         const float *out = pass_slot(pass, pass->deltas, l + 1, weight_slots.first);

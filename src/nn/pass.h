@@ -65,4 +65,5 @@ Status pass_backward(Pass *pass, float *gradients, Range slots);
 float *pass_input_gradient(Pass *pass, size_t slot);
 
 // After pass_backward(): the rest of `gradients`, for weights and biases from their own slots.
-void pass_parameter_gradients(Pass *pass, float *gradients, Range weight_slots, Range bias_slots);
+void pass_parameter_gradients(Pass *pass, float *gradients, Range layers, Range weight_slots,
+                              Range bias_slots);

@@ -93,24 +93,34 @@ VECTORISED static void sweep(const Weights *weights, int ranks, const Rule *rule
 }
 
 // Every thread of every rank of the node takes its own part.
-static void sweep_together(const Weights *weights, int ranks, const Rule *rule) {
-    const Range ours = range_part_aligned(weights->count, node_rank(), node_size(), SIMD_FLOATS);
+static void sweep_together(const Weights *weights, int ranks, const Rule *rule, Range part) {
+    const Range ours = range_part_aligned(part.count, node_rank(), node_size(), SIMD_FLOATS);
 #pragma omp parallel if (ours.count >= PARALLEL_FROM)
     {
         const Range mine = thread_share(ours.count, SIMD_FLOATS);
-        sweep(weights, ranks, rule, (Range){ours.first + mine.first, mine.count});
+        sweep(weights, ranks, rule, (Range){part.first + ours.first + mine.first, mine.count});
     }
+}
+
+Status weights_start_early_sum(Weights *weights) {
+    if (!weights->early.count) return OK;
+    TRY(node_barrier());
+    if (node_size() > 1) sweep_together(weights, node_size(), NULL, weights->early);
+    TRY(node_barrier());
+    return background_sum_start(weights->early_sum);
 }
 
 Status weights_update(Weights *weights, const TrainingOptions *options, Update update) {
     const Rule rule = rule_for(options, update);
     int unsummed = node_size();
+    TRY(background_sum_finish(weights->early_sum));
     TRY(node_barrier());
     if (node_count() > 1) {
-        if (unsummed > 1) sweep_together(weights, unsummed, NULL);
-        TRY(node_sum_across(weights->node_gradients, weights->count));
+        const Range late = range_rest(weights->count, weights->early);
+        if (unsummed > 1) sweep_together(weights, unsummed, NULL, late);
+        TRY(node_sum_across(weights->node_gradients + late.first, late.count));
         unsummed = 1;
     }
-    sweep_together(weights, unsummed, &rule);
+    sweep_together(weights, unsummed, &rule, (Range){0, weights->count});
     return node_barrier();
 }

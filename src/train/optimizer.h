@@ -1,6 +1,8 @@
 // A network's parameters with their optimizer state, and the update that all ranks make together.
 #pragma once
 
+#include "base/numbers.h"
+#include "comm/background_sum.h"
 #include "config/settings.h"
 
 // Flat arrays of `count` floats. All but `gradients` are one copy for the whole node.
@@ -12,6 +14,10 @@ typedef struct {
     float *average;        // NULL if not kept
     float *gradients;      // this rank's term of the sum over ranks
     float *node_gradients; // [node_size x count], which holds `gradients`
+
+    // The parameters whose gradients are summed ahead of the rest, if any: see overlap.h.
+    Range early, early_layers;
+    BackgroundSum *early_sum;
 } Weights;
 
 typedef struct {
@@ -23,6 +29,9 @@ typedef struct {
 // Collective.
 Status weights_create(Pool *pool, Weights *weights, size_t count, const TrainingOptions *options,
                       bool averaged);
+
+// Collective. Needs only the early gradients.
+Status weights_start_early_sum(Weights *weights);
 
 // Collective. Sums the gradients over the ranks, then applies RMSProp or Adam, clipping and weight
 // averaging in one pass.

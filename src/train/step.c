@@ -7,6 +7,7 @@
 #include "nn/conditioning.h"
 #include "nn/head.h"
 #include "nn/tangent.h"
+#include "train/overlap.h"
 #include "train/penalty.h"
 
 enum { WARM_UP_STEPS = 25, WARM_UP_PERIOD = 500 };
@@ -102,7 +103,7 @@ static Status critic_gradient(Trainer *trainer, Tally *tally, size_t prepared, d
     const double penalty = penalised ? penalty_propagate(trainer) : 0;
     const Range weight_slots = {0, MIXED_SLOT + (penalised ? tangent_slots(&gan->critic) : 0)};
     const Range bias_slots = {0, weight_slots.count - penalised}; // all but the tangents
-    pass_parameter_gradients(pass, trainer->critic.gradients, weight_slots, bias_slots);
+    TRY(overlap_gradients(pass, &trainer->critic, weight_slots, bias_slots));
 
     tally->wasserstein += share * (real.score - fake.score);
     tally->critic_loss += share * (real.loss + fake.loss + penalty);
@@ -147,7 +148,7 @@ static Status update_generator(Trainer *trainer, Tally *tally, size_t prepared) 
     gan_sample_gradient(gradient, gan, pass_input_gradient(critic, FAKE_SLOT), shard_rows(trainer));
     head_backward(gradient, fakes, gan, shard_rows(trainer));
     TRY(pass_backward(generator, trainer->generator.gradients, slot));
-    pass_parameter_gradients(generator, trainer->generator.gradients, slot, slot);
+    TRY(overlap_gradients(generator, &trainer->generator, slot, slot));
 
     const double rate = learning_rate(trainer, trainer->options->lr);
     trainer->progress.updates_in_step = 0;

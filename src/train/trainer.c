@@ -6,6 +6,7 @@
 #include "comm/node.h"
 #include "nn/conditioning.h"
 #include "nn/tangent.h"
+#include "train/overlap.h"
 
 enum { PREPARED_FLOATS = 6 << 20, CALIBRATION_SAMPLES = 1024 };
 enum { GENERATOR_ROUND, CRITIC_ROUND };               // of the stream of initial weights
@@ -65,6 +66,14 @@ static Status create_buffers(Pool *pool, Trainer *trainer) {
     return POOL_ALLOC(pool, &trainer->scratch, shard_rows(trainer) * widest_layer(&gan->critic));
 }
 
+static Status plan_overlap(Pool *pool, Trainer *trainer) {
+    const size_t rows = divide_up(trainer->batching.batch, comm_size());
+    TRY(overlap_plan(pool, &trainer->generator, &trainer->gan.generator, rows));
+    // Spectral normalisation changes the gradients after the last layer's are known.
+    if (trainer->loss->constraint == SPECTRALLY_NORMALISED) return OK;
+    return overlap_plan(pool, &trainer->critic, &trainer->gan.critic, MIXED_SLOT * rows);
+}
+
 Status trainer_create(Pool *pool, Trainer **created, const Settings *settings, Dataset *dataset) {
     const TrainingOptions *options = &settings->training;
     TRY(POOL_ALLOC(pool, created, 1));
@@ -78,6 +87,7 @@ Status trainer_create(Pool *pool, Trainer **created, const Settings *settings, D
     TRY(gan_build(&trainer->gan, &settings->network, codec_form(trainer->codec)));
     TRY(sampler_create(pool, &trainer->sampler, dataset, options->seed, options->batch));
     TRY(create_weights(pool, trainer));
+    TRY(plan_overlap(pool, trainer));
     return create_buffers(pool, trainer);
 }
 

@@ -1,0 +1,54 @@
+#include "train/overlap.h"
+
+#include <math.h>
+
+// A core does about this much arithmetic in 10 ms, and while one float crosses a 1 Gbit/s link.
+static const double LEAST_HIDDEN_FLOPS = 1e9, FLOPS_PER_PARAMETER = 3200;
+
+static Range parameters_of(const Network *network, Range layers) {
+    const size_t first = network->layers[layers.first].weight.first;
+    const size_t end = range_end(layers) == network->layer_count
+                           ? network->parameter_count
+                           : network->layers[range_end(layers)].weight.first;
+    return (Range){first, end - first};
+}
+
+static double gradient_flops(const Network *network, Range layers, size_t rows) {
+    double flops = 0;
+    for (size_t l = layers.first; l < range_end(layers); l++) {
+        const Layer *layer = &network->layers[l];
+        const double points =
+            (double)(layer->upward ? layer->inputs : layer->outputs) / layer->shape.small_channels;
+        flops += 2 * points * rows * layer->weight.count;
+    }
+    return flops;
+}
+
+Status overlap_plan(Pool *pool, Weights *weights, const Network *network, size_t rows) {
+    double most_hidden = LEAST_HIDDEN_FLOPS;
+    for (size_t cut = 1; background_sum_is_possible() && cut < network->layer_count; cut++) {
+        const Range sides[] = {{0, cut}, {cut, network->layer_count - cut}};
+        for (int side = 0; side < 2; side++) {
+            const Range early = parameters_of(network, sides[side]);
+            const double hidden = fmin(FLOPS_PER_PARAMETER * early.count,
+                                       gradient_flops(network, sides[!side], rows));
+            if (hidden <= most_hidden) continue;
+            most_hidden = hidden;
+            weights->early_layers = sides[side];
+            weights->early = early;
+        }
+    }
+    if (!weights->early.count) return OK;
+    return background_sum_create(pool, &weights->early_sum,
+                                 weights->node_gradients + weights->early.first,
+                                 weights->early.count);
+}
+
+Status overlap_gradients(Pass *pass, Weights *weights, Range weight_slots, Range bias_slots) {
+    const Range late_layers = range_rest(pass->network->layer_count, weights->early_layers);
+    pass_parameter_gradients(pass, weights->gradients, weights->early_layers, weight_slots,
+                             bias_slots);
+    TRY(weights_start_early_sum(weights));
+    pass_parameter_gradients(pass, weights->gradients, late_layers, weight_slots, bias_slots);
+    return OK;
+}
