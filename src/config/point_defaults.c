@@ -2,8 +2,8 @@
 #include "config/defaults.h"
 
 static const char *const by_loss[] = {
-    [LOSS_WGAN] = "clip=0.1\n lr=1e-3\n lr-critic=2e-3\n critic-warmup=0",
-    [LOSS_WGAN_GP] = "penalty=0.1\n lr=1e-3\n beta1=0.5",
+    [LOSS_WGAN] = "clip=0.1\n lr=2e-3\n critic-warmup=0",
+    [LOSS_WGAN_GP] = "penalty=0.1\n lr=2e-3\n lr-critic=4e-3\n beta1=0.5",
     [LOSS_WGAN_SN] = "lr=1e-3",
     [LOSS_GAN] = "lr=2e-4\n lr-critic=1e-3",
     [LOSS_GAN_MINIMAX] = "lr=2e-4\n lr-critic=1e-3",

@@ -8,7 +8,7 @@
 #include "nn/tangent.h"
 #include "train/overlap.h"
 
-enum { PREPARED_FLOATS = 6 << 20, CALIBRATION_SAMPLES = 1024 };
+enum { PREPARED_FLOATS = 6 << 20 };
 enum { GENERATOR_ROUND, CRITIC_ROUND };               // of the stream of initial weights
 static const uint64_t CALIBRATION_ROUND = 1ULL << 55; // beyond any update's
 
@@ -112,11 +112,21 @@ static Status fill_reals(Trainer *trainer, size_t minibatch) {
     return OK;
 }
 
+// A mean over n values is off by 1/sqrt(n) of their spread, which shifts every sample alike. A
+// convolution averages over its points as well; a dense layer needs as many samples as are cheap.
+static size_t calibration_minibatches(const Network *network, size_t batch) {
+    enum { FEWEST_SAMPLES = 1024, MOST_SAMPLES = 32768, MOST_DENSE_MINIBATCHES = 256 };
+    const size_t cheap = min_size(MOST_SAMPLES, (4ULL << 30) / network->parameter_count);
+    const size_t dense = min_size(cheap / batch, MOST_DENSE_MINIBATCHES);
+    return max_size(divide_up(FEWEST_SAMPLES, batch),
+                    network->architecture == ARCH_MLP ? dense : 0);
+}
+
 // Running statistics would belong to the training weights, not to their average. These are measured
 // on the very weights that they go with, and leave no state to save.
 static Status calibrate(Trainer *trainer, Trained final, Pass pass, FillInputs *fill) {
     const Network *network = pass.network;
-    const size_t minibatches = divide_up(CALIBRATION_SAMPLES, trainer->batching.batch);
+    const size_t minibatches = calibration_minibatches(network, trainer->batching.batch);
     if (!network->statistics_count) return OK;
     SCOPED_POOL(scratch);
     double *statistics;
