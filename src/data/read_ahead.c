@@ -3,11 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/log.h"
 #include "comm/node.h"
 
 enum {
     SPAN_BYTES = 2 << 20,
     GAP_BYTES = 32 << 10,
+    WASTEFUL_REREADS = 3,
     HINTED_BYTES = 8 << 20, // how far ahead of our reading the system is asked to be
     LARGEST_SEGMENT = 256 << 20,
     IMAGES_PER_SEGMENT = 4096, // files gain nothing from order, and the first segment is waited for
@@ -60,6 +62,13 @@ Status read_ahead_create(Pool *pool, ReadAhead **created, Shuffle shuffle, size_
     const size_t longest = max_size(room * batch / max_size(shard.count, 1), 1); // in positions
     const size_t per_window = divide_up(divide_up(shuffle.count, shuffle.windows), longest);
 
+    const size_t chunk = dataset->source->chunk;
+    if (shuffle.windows > 1 && chunk > WASTEFUL_REREADS * shuffle.block)
+        log_warning(
+            "the chunks of %s span %zu samples, so each is read %zu times an epoch; training is "
+            "faster with chunks of up to %zu whole samples (h5repack -l CHUNK=...)",
+            dataset->name, chunk, divide_up(chunk, shuffle.block), shuffle.block);
+
     TRY(POOL_ALLOC(pool, created, 1));
     ReadAhead *reader = *created;
     *reader = (ReadAhead){shuffle, batch, shard,
@@ -71,7 +80,7 @@ Status read_ahead_create(Pool *pool, ReadAhead **created, Shuffle shuffle, size_
     reader->longest_span = divide_up(min_size(SPAN_BYTES, dataset->budget / 16 / node_size() + 1),
                                      dataset->sample_bytes);
     if (dataset->source->nature == ARRAY_MEASURED)
-        reader->widest_gap = max_size(GAP_BYTES / dataset->sample_bytes, dataset->source->chunk);
+        reader->widest_gap = max_size(GAP_BYTES / dataset->sample_bytes, chunk);
     return POOL_ALLOC(pool, &reader->span, reader->longest_span * dataset->sample_bytes);
 }
 

@@ -52,7 +52,7 @@ static Status open_with_cache(Pool *pool, Hdf5Array *hdf5, Array *array, hid_t *
     if (H5Pget_layout(creation) == H5D_CHUNKED)
         TRY_HDF5(H5Pget_chunk(creation, H5S_MAX_RANK, chunk));
     array->chunk_rows = chunk[0];
-    const double wanted = 2.0 * (double)chunk[0] * (double)array_row_bytes(array);
+    const double wanted = 1.5 * (double)chunk[0] * (double)array_row_bytes(array);
     SCOPED_HID(access, H5Pcreate(H5P_DATASET_ACCESS));
     TRY_HDF5(access);
     TRY_HDF5(H5Pset_chunk_cache(access, CACHE_SLOTS,
