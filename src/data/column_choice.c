@@ -7,9 +7,12 @@
 
 const Column *column_known(const Request *request, const char *name) {
     const Codec *known = request->known;
-    for (size_t i = 0; known && known->columns && i < known->value_count; i++)
+    const Column *found = NULL;
+    for (size_t i = 0; known && known->columns && i < known->value_count; i++) {
         if (strcmp(known->columns[i].name, name) == 0) return &known->columns[i];
-    return NULL;
+        if (strcasecmp(known->columns[i].name, name) == 0) found = &known->columns[i];
+    }
+    return found;
 }
 
 static Status parse_choice(int *choice, const char *word) {
@@ -45,8 +48,19 @@ static Status apply_option(int *choices, const Table *table, const Request *requ
     return OK;
 }
 
-Status column_choices_find(Pool *pool, int **choices, const Table *table, const Request *request) {
+// A name in another letter case stands for a known one that the table lacks.
+static void adopt_known_names(Table *table, const Request *request) {
+    for (size_t i = 0, other; i < table->column_count; i++) {
+        const Column *known = column_known(request, table->columns[i].name);
+        if (known && strcmp(known->name, table->columns[i].name) != 0 &&
+            table_find_column(&other, table, known->name) != OK)
+            table->columns[i].name = known->name;
+    }
+}
+
+Status column_choices_find(Pool *pool, int **choices, Table *table, const Request *request) {
     const Codec *known = request->known;
+    adopt_known_names(table, request);
     TRY(POOL_ALLOC(pool, choices, table->column_count));
     for (size_t i = 0; i < table->column_count; i++)
         (*choices)[i] = known ? CHOICE_DROP : CHOICE_INFER;

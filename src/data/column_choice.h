@@ -12,7 +12,7 @@ typedef enum {
 } ColumnChoice;
 
 // Gives a ColumnKind or a ColumnChoice for each of the table's named columns.
-Status column_choices_find(Pool *pool, int **choices, const Table *table, const Request *request);
+Status column_choices_find(Pool *pool, int **choices, Table *table, const Request *request);
 
-// The known codec's column of that name, or NULL.
+// The known codec's column of that name, in any letter case, or NULL.
 const Column *column_known(const Request *request, const char *name);

@@ -103,7 +103,9 @@ def test_columns_match_by_name_or_position_in_any_format(tmp_path, clean):
     expected = scores(folder, folder / "table.csv")
     assert len(set(expected)) == 60
     (tmp_path / "bare.csv").write_text(csv(header=False))
-    (tmp_path / "mixed.csv").write_text(csv(people().iloc[:, ::-1].assign(spare=1)))
+    (tmp_path / "mixed.csv").write_text(
+        csv(people().iloc[:, ::-1].assign(spare=1).rename(columns=str.upper))
+    )
     (tmp_path / "part1.csv").write_text(csv(people()[:25]))
     (tmp_path / "part2.csv").write_text(csv(people()[25:], sep=";"))
     with h5py.File(tmp_path / "t.h5", "w") as file:

@@ -122,7 +122,9 @@ static Verdict judge_first_record(const Head *head, size_t first, const Request 
         const bool is_whole = *text && !text[strspn(text, "0123456789")];
         numbered += is_whole && strtoul(text, NULL, 10) + !*record->fields->text == i;
         if (cell_is_missing(text)) continue;
-        if (column_known(request, text)) return IS_HEADER;
+        if (column_known(request, text) && request->known->has_header && !below.repeats_of_first &&
+            !is_value(text))
+            return IS_HEADER;
         const Condition *condition = request->labels_of;
         if (condition && condition_find_class(condition, text) < condition->classes) return IS_DATA;
         if (2 * below.values > below.present) {
