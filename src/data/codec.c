@@ -79,7 +79,7 @@ void codec_decode(double *values, const Codec *codec, const float *samples, cons
         const size_t width = condition_width(&codec->form);
         for (size_t i = 0; i < count; i++)
             decode_row(values + i * codec->value_count, codec, samples + i * codec->form.features,
-                       width ? conditions + i * width : NULL);
+                       width ? conditions + i * width : samples); // not read without a condition
         return;
     }
     const size_t total = count * codec->value_count, stride = codec->transform_count;

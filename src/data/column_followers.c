@@ -26,7 +26,7 @@ static bool decides(double *follows, const Column *leader, const double *leading
 
 static Status take_followers(Pool *pool, Column *columns, size_t count, size_t leader,
                              const double *values, size_t rows) {
-    double follows[MAX_CATEGORIES + 2];
+    double follows[MAX_CATEGORIES + 2] = {0};
     for (size_t i = 0; i < count; i++) {
         Column *column = &columns[i];
         if (i == leader || !column_features(column) ||

@@ -122,7 +122,7 @@ Test(data, columns_give_their_values_back) {
             values[i] = others[i] > 2 ? NAN
                         : others[i] < trial % 2 - 2
                             ? 7
-                            : round(values[i] * pow(4, trial / 2) * 100 / 64) / 100;
+                            : round(values[i] * (1 << (trial & ~1)) * 100 / 64) / 100;
         Column column = {"x",
                          COLUMN_REAL,
                          .decimals = 2,

@@ -54,8 +54,8 @@ static ImageSize turned(ImageSize size, int orientation) {
 
 Status image_read_size(ImageSize *size, const char *path) {
     SCOPED_POOL(scratch);
-    Image image;
-    TRY(decode_named(&scratch, &image, path, 0));
+    Image image = {0};
+TRY(decode_named(&scratch, &image, path, 0));
     *size = turned(image.size, image.orientation);
     return OK;
 }
@@ -146,8 +146,8 @@ Status image_fit(uint8_t *pixels, ImageSize size, const Image *image) {
 
 Status image_read(uint8_t *pixels, ImageSize size, const char *path) {
     SCOPED_POOL(scratch);
-    Image image;
-    // Twice the size leaves the last, visible halving to the good filter.
+    Image image = {0};
+// Twice the size leaves the last, visible halving to the good filter.
     TRY(decode_named(&scratch, &image, path, 2 * max_size(size.width, size.height)));
     return image_fit(pixels, size, &image);
 }
