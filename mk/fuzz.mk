@@ -9,7 +9,7 @@ FUZZ_CC := OMPI_CC=clang MPICH_CC=clang $(CC)
 
 .PHONY: fuzz
 fuzz:
-	@scripts/install-packages build test lint
+	@scripts/install-packages build test fuzz
 	@$(MAKE) --no-print-directory -j$(JOBS) $(FUZZ)/fuzz_data
 	$(PYTHON) tests/fuzz/write_seeds.py $(FUZZ)/corpus
 	OMP_NUM_THREADS=1 $(FUZZ)/fuzz_data -max_total_time=$(FUZZ_SECONDS) -max_len=2048 -timeout=10 \

@@ -1,7 +1,7 @@
 // Tuned on the tables of results/tables.md.
 #include "config/defaults.h"
 
-enum { FEWEST_STEPS = 200, MOST_STEPS = 6000, ROWS_PER_STEP = 2 };
+enum { FEWEST_STEPS = 300, MOST_STEPS = 6000, ROWS_PER_STEP = 2 };
 
 static const char *const by_loss[] = {
     [LOSS_WGAN] = "clip=0.1\n lr=1e-3\n critic-warmup=0\n critic-steps=3",

@@ -16,7 +16,7 @@ static Colour false_colour(float encoded) {
     static const float stops[][3] = {
         {10, 10, 50}, {70, 40, 140}, {200, 60, 100}, {250, 160, 50}, {255, 250, 200}};
     const size_t last = COUNT_OF(stops) - 1;
- const float place = share_of(encoded) * (float)last;
+    const float place = share_of(encoded) * (float)last;
     const size_t stop = min_size((size_t)place, last - 1);
     uint8_t mixed[3];
     for (int i = 0; i < 3; i++)

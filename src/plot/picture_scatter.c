@@ -38,7 +38,8 @@ static Status add_variable(Pool *pool, Variable *variable, const Codec *codec, c
         fill_values(variable->sets[set], codec, column, feature, sets[set], count);
     }
     const double *framed = variable->sets[sets[0] ? 0 : 1]; // real data holds the frame still
-    for (size_t i = 0; framed && i < count; i++) if (isfinite(framed[i])) sorted[present++] = framed[i];
+    for (size_t i = 0; framed && i < count; i++)
+        if (isfinite(framed[i])) sorted[present++] = framed[i];
     values_sort(sorted, present);
     const size_t outliers = present / 500;
     const double low = sorted[outliers], high = sorted[max_size(present, 1) - 1 - outliers];
@@ -56,7 +57,8 @@ static long cell_of(const Variable *variable, double value, long cells) {
 
 static void draw_pair(Panel panel, const Variable *x, const Variable *y, size_t count) {
     const long dot = panel.side > PICTURE_SIDE / 2 ? 3 : 2;
-    for (int set = 0; set < 2; set++) for (size_t i = 0; x->sets[set] && y->sets[set] && i < count; i++) {
+    for (int set = 0; set < 2; set++)
+        for (size_t i = 0; x->sets[set] && y->sets[set] && i < count; i++) {
             const long across = cell_of(x, x->sets[set][i], panel.side - dot);
             const long up = cell_of(y, y->sets[set][i], panel.side - dot);
             if (across >= 0 && up >= 0)
@@ -68,7 +70,8 @@ static void draw_pair(Panel panel, const Variable *x, const Variable *y, size_t 
 
 static void draw_histogram(Panel panel, const Variable *variable, size_t count) {
     size_t counts[2][BINS] = {{0}}, tallest = 1;
-    for (int set = 0; set < 2; set++) for (size_t i = 0; variable->sets[set] && i < count; i++) {
+    for (int set = 0; set < 2; set++)
+        for (size_t i = 0; variable->sets[set] && i < count; i++) {
             const long bin = cell_of(variable, variable->sets[set][i], BINS);
             if (bin >= 0) tallest = max_size(tallest, ++counts[set][bin]);
         }

@@ -55,7 +55,7 @@ static ImageSize turned(ImageSize size, int orientation) {
 Status image_read_size(ImageSize *size, const char *path) {
     SCOPED_POOL(scratch);
     Image image = {0};
-TRY(decode_named(&scratch, &image, path, 0));
+    TRY(decode_named(&scratch, &image, path, 0));
     *size = turned(image.size, image.orientation);
     return OK;
 }
@@ -147,7 +147,7 @@ Status image_fit(uint8_t *pixels, ImageSize size, const Image *image) {
 Status image_read(uint8_t *pixels, ImageSize size, const char *path) {
     SCOPED_POOL(scratch);
     Image image = {0};
-// Twice the size leaves the last, visible halving to the good filter.
+    // Twice the size leaves the last, visible halving to the good filter.
     TRY(decode_named(&scratch, &image, path, 2 * max_size(size.width, size.height)));
     return image_fit(pixels, size, &image);
 }
