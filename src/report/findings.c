@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+enum { FEW_SAMPLES = 200 };
+
 static const double LOW_COVERAGE = 0.7;  // of the floor
 static const double VISIBLE_SHIFT = 0.1; // of the data's spread
 
@@ -59,14 +61,16 @@ static Status describe_basis(Pool *pool, const char **text, const Evaluation *e)
                     "%zu samples against as many from %s. The floor is what as many other real "
                     "ones get. Distances are in %s",
                     e->reference.count, e->real_name, space_units_text(&e->space)));
+    const char *caution =
+        e->reference.count < FEW_SAMPLES ? " So few samples can show only gross faults." : "";
     if (e->components)
         return pool_format(
             pool, text,
-            "%s; precision, recall and the Frechet distance in %zu principal components.", *text,
-            e->components);
+            "%s; precision, recall and the Frechet distance in %zu principal components.%s", *text,
+            e->components, caution);
     const char *binning;
     TRY(binning_describe(pool, &binning, &e->binning));
-    return pool_format(pool, text, "%s; %s.", *text, binning);
+    return pool_format(pool, text, "%s; %s.%s", *text, binning, caution);
 }
 
 static Status describe_memorisation(Pool *pool, const char **text, const Evaluation *e) {

@@ -84,7 +84,7 @@ def test_a_model_that_ignores_its_condition_fails(tmp_path, held_out, kind, foll
     line = ["eval", model, "--data", held_out]
     result = run_json(*line, "--condition", labels_of(held_out))
     assert ("ignores_condition" in result["faults"]) != follows
-    assert result["conditions"]["use"] == pytest.approx(follows, abs=0.25)
+    assert result["conditions"]["use"] == pytest.approx(float(follows), abs=0.25)
     assert "--condition" in error_of(*line, status=2)
 
 

@@ -1,6 +1,7 @@
 #include <math.h>
 #include <stddef.h>
 
+#include "base/log.h"
 #include "cli/command.h"
 #include "cli/json.h"
 #include "comm/comm.h"
@@ -55,6 +56,13 @@ typedef struct {
     Binning binning;
 } Comparison;
 
+static void note_unused_columns(const Codec *codec) {
+    for (size_t i = 0; codec->form.kind == DATA_TABLE && i < codec->value_count; i++)
+        if (!column_is_learned(&codec->columns[i]))
+            log_note("left out the %s column '%s'; --columns reads it as another kind",
+                     column_kind_names[codec->columns[i].kind], codec->columns[i].name);
+}
+
 static Status open_sets(Pool *pool, Comparison *c) {
     for (int i = 0; i < 2; i++) {
         DataOptions *data;
@@ -65,6 +73,7 @@ static Status open_sets(Pool *pool, Comparison *c) {
         TRY(dataset_open(pool, &c->datasets[i], data, i ? dataset_codec(c->datasets[0]) : NULL));
         c->total[i] = dataset_count(c->datasets[i]);
     }
+    note_unused_columns(dataset_codec(c->datasets[0]));
     const bool is_own = options.units == CHOOSE_UNITS
                             ? codec_is_all_numbers(dataset_codec(c->datasets[0]))
                             : options.units == OWN_UNITS;
