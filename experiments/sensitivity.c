@@ -3,7 +3,7 @@
 
 #include "toy_run.h"
 
-enum { SEEDS = 3, STEPS = 3000, MOST_VALUES = 5, PANELS = 3, SWEEPS_A_PANEL = 3 };
+enum { SEEDS = 3, STEPS = 2000, MOST_VALUES = 5, PANELS = 3, SWEEPS_A_PANEL = 3 };
 
 // Training with `lines`, for each of several values of one option.
 typedef struct {

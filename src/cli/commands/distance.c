@@ -70,6 +70,7 @@ static Status open_sets(Pool *pool, Comparison *c) {
         *data = reading;
         data->data = c->names[i];
         data->condition = "none";
+        data->values_only = true;
         TRY(dataset_open(pool, &c->datasets[i], data, i ? dataset_codec(c->datasets[0]) : NULL));
         c->total[i] = dataset_count(c->datasets[i]);
     }
