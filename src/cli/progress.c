@@ -8,7 +8,8 @@
 #include "base/clock.h"
 
 enum { BAR_WIDTH = 20 };
-static const double REDRAW_SECONDS = 0.1, LOG_SECONDS = 60, RATE_SECONDS = 10;
+static const double REDRAW_SECONDS = 0.1, FIRST_LOG_SECONDS = 5, LOG_SECONDS = 60,
+                    RATE_SECONDS = 10;
 
 Duration duration_of(double seconds) {
     Duration duration;
@@ -47,7 +48,8 @@ void progress_show(void *context, const MetricsRow *row) {
     const double step = row->values[METRIC_STEP], elapsed = clock_seconds() - display->shown_at;
     const bool measured = !isnan(row->values[METRIC_SLICED_W1]);
     if (measured) display->distance = row->values[METRIC_SLICED_W1];
-    if (!measured && elapsed < (display->columns ? REDRAW_SECONDS : LOG_SECONDS)) return;
+    const double log_seconds = display->recent_seconds ? LOG_SECONDS : FIRST_LOG_SECONDS;
+    if (!measured && elapsed < (display->columns ? REDRAW_SECONDS : log_seconds)) return;
 
     const double rate = update_rate(display, step, elapsed), steps = (double)display->steps;
     char line[200], distance[32] = "";

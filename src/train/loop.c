@@ -15,7 +15,7 @@ enum { MEASUREMENTS_PER_RUN = 20 };
 
 // What is due after a call of step_advance().
 typedef struct {
-    bool log, measure, save;
+    bool log, measure, save, draw;
 } Chores;
 
 static Status diverged(const Session *session, int64_t step) {
@@ -67,11 +67,16 @@ static Status write_checkpoint(Session *session, const char *path) {
                             dataset_fingerprint(session->dataset));
 }
 
-static Status record_measurement(Session *session, double distance) {
+static Status draw_samples(const Session *session) {
     SCOPED_POOL(scratch);
     const char *folder = session->settings->run.out, *path;
     TRY(run_file_path(&scratch, &path, folder, RUN_PICTURE, session->trainer->progress.step));
-    TRY(monitor_draw_samples(&session->monitor, session->trainer->codec, path));
+    return monitor_draw_samples(&session->monitor, session->trainer->codec, path);
+}
+
+static Status keep_if_best(Session *session, double distance) {
+    SCOPED_POOL(scratch);
+    const char *folder = session->settings->run.out, *path;
     if (distance >= session->best_distance) return OK;
     session->best_distance = distance;
     TRY(pool_format(&scratch, &path, "%s/best.h5", folder));
@@ -90,7 +95,8 @@ static Status save(Session *session) {
 }
 
 static Status write_files(Session *session, Chores due, const MetricsRow *row) {
-    if (due.measure) TRY(record_measurement(session, row->values[METRIC_SLICED_W1]));
+    if (due.draw) TRY(draw_samples(session));
+    if (due.measure) TRY(keep_if_best(session, row->values[METRIC_SLICED_W1]));
     if (due.log) TRY(metrics_append(session->log, row));
     return due.save ? save(session) : OK;
 }
@@ -114,9 +120,10 @@ static Chores chores_due(const Session *session, const Tally *tally) {
         run->measure_every
             ? run->measure_every
             : (int64_t)round_up(max_size(steps / MEASUREMENTS_PER_RUN, 1), run->log_every);
-    Chores due = {.save = tally->stop_votes || tally->checkpoint_votes};
+    Chores due = {.save = tally->stop_votes || tally->checkpoint_votes, .draw = tally->stop_votes};
     if (session->trainer->progress.updates_in_step) return due;
     due.measure = step == steps || step % measure_every == 0;
+    due.draw |= due.measure;
     due.log = due.measure || step % run->log_every == 0;
     due.save |= step == steps || (run->checkpoint_every && step % run->checkpoint_every == 0);
     return due;

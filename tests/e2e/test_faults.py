@@ -47,6 +47,7 @@ def test_a_signal_to_one_rank_stops_them_all_inside_a_warm_up_step(tmp_path):
         os.kill(job.pid_of(2), signal.SIGTERM)
         assert "Stopped after step 0" in job.finish(75)[0]
     assert checkpoint_of(tmp_path).name == "checkpoint-000000000.h5"
+    assert (tmp_path / "samples-000000000.png").exists()
 
 
 @pytest.mark.parametrize("number, ranks", [(signal.SIGINT, None), (signal.SIGUSR1, 2)])

@@ -69,7 +69,7 @@ static bool is_efficient(const CostModel *model, int ranks, int batch) {
 
 static void print_model(const CostModel *model) {
     static const char *const origins[] = {"measured", "as given", "assumed"};
-    printf("\n%s: cost model for --threads %d, on hosts of %d cores\n", model->study->name,
+    printf("\n%s: cost model for --threads %d, on %d-core hosts\n", model->study->name,
            model->threads, model->cluster.host_cores);
     printf(
         "  work     %.4g ms a step + %.4g ms a sample; fits %zu measured layouts within %.0f%%\n",

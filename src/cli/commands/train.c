@@ -62,6 +62,9 @@ static Status print_results(Pool *pool, const Session *session, Status outcome, 
         printf("\nThis run is at step %lld already. Raise --steps to train on.\n", step);
     else
         printf("\nReached step %lld in %s.\n", step, duration_of(seconds).text);
+    if (outcome == STOPPED_EARLY && comm_size() > 1)
+        printf("The launcher may call exit status %d an error; it only means this.\n",
+               STOPPED_EARLY);
     printf("checkpoint %s\n", checkpoint);
     if (picture_count) printf("picture    %s\n", pictures[picture_count - 1].path);
     const DataKind kind = session->trainer->gan.form.kind;
