@@ -49,6 +49,10 @@ static double work_ms(const Study *study, const ScalingPoint *point) {
                 fmin(values[COMPUTE_MS] + values[DATA_MS], values[STEP_MS]));
 }
 
+static double fitted_ms(const CostModel *model, Layout layout) {
+    return model->fixed_ms + model->sample_ms * shard_of(layout);
+}
+
 static bool is_fitted(const ScalingPoint *point, int threads, int fewest_cores) {
     return !point->oversubscribed && point->layout.threads == threads &&
            cores_per_host(point->layout) >= fewest_cores;
@@ -79,7 +83,7 @@ static void fit_work(CostModel *model, int fewest_cores) {
     model->worst_error = 0;
     for (const ScalingPoint *point = study->points; point < study->points + study->count; point++) {
         if (!is_fitted(point, model->threads, fewest_cores)) continue;
-        const double fitted = model->fixed_ms + model->sample_ms * shard_of(point->layout);
+        const double fitted = fitted_ms(model, point->layout);
         const double error = fabs(fitted - work_ms(study, point)) / point->values[STEP_MS];
         model->worst_error = fmax(model->worst_error, error);
     }
@@ -110,11 +114,12 @@ static void describe_cluster(CostModel *model, Cluster given) {
 
 static CostModel fit_model(const Study *study, Layout first, Cluster cluster) {
     CostModel model = {.study = study, .threads = first.threads, .base = first};
+    const ScalingPoint *base = NULL;
     int fullest = 0;
     for (const ScalingPoint *point = study->points; point < study->points + study->count; point++) {
         if (!is_fitted(point, model.threads, 0)) continue;
         fullest = (int)max_size(fullest, cores_per_host(point->layout));
-        if (point->layout.ranks == first.ranks) model.base = point->layout; // the largest batch
+        if (point->layout.ranks == first.ranks) base = point; // the largest batch
         if (point->values[OVERLAP_MB] > 0 &&
             (!model.overlapped || shard_of(point->layout) < shard_of(model.overlapped->layout)))
             model.overlapped = point;
@@ -122,6 +127,11 @@ static CostModel fit_model(const Study *study, Layout first, Cluster cluster) {
     // Cores slow each other down, and a large job fills its hosts, so full hosts are preferred.
     fit_work(&model, fullest);
     if (model.has_one_shard) fit_work(&model, 0);
+    if (base) {
+        model.base = base->layout;
+        model.base_pace = work_ms(study, base) / fitted_ms(&model, base->layout);
+    }
+    model.full_host_cores = fullest;
     describe_cluster(&model, cluster);
     return model;
 }
@@ -145,10 +155,17 @@ double model_small_sums_ms(const CostModel *model, int ranks) {
                                      : 0;
 }
 
+// From the base's pace to that of the fit, as the hosts fill up.
+static double pace_of(const CostModel *model, Layout layout) {
+    const int span = model->full_host_cores - cores_per_host(model->base);
+    const double room = model->full_host_cores - cores_per_host(layout);
+    return span > 0 ? 1 + (model->base_pace - 1) * fmin(fmax(room / span, 0), 1) : 1;
+}
+
 ScalingPoint model_predict(const CostModel *model, int ranks, int batch) {
     const Link link = link_of(model->cluster.link_gbits, model->cluster.latency_us);
     const Layout layout = {model->threads, ranks, (int)divide_up(ranks, model->host_ranks), batch};
-    const double work = model->fixed_ms + model->sample_ms * shard_of(layout);
+    const double work = pace_of(model, layout) * fitted_ms(model, layout);
     const double sums = exposed_sums_ms(model->study, link, layout, model->overlapped) +
                         model_small_sums_ms(model, ranks);
     return (ScalingPoint){

@@ -19,6 +19,8 @@ typedef struct {
     int threads, host_ranks;
     Layout base; // the measurement on the fewest ranks, from which the curves start
     double fixed_ms, sample_ms, small_sums;
+    int full_host_cores; // the most that a measurement used of one host
+    double base_pace;    // the work's time at `base`, where hosts may be emptier, over the fit's
     size_t fitted_points;
     bool has_one_shard;             // so that the fixed part is unknown, and taken as 0
     double worst_error;             // of the fit, as a share of the step

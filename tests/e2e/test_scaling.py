@@ -102,6 +102,12 @@ def test_oversubscribed_points_are_flagged_and_not_fitted(tmp_path):
     assert "oversubscribed" in (tmp_path / "toy-measured.svg").read_text()
 
 
+def test_predicted_efficiency_counts_what_a_full_host_loses(tmp_path):
+    full = [result(2, batch, hosts=1, step_ms=batch, latency_us=0) for batch in (16, 128)]
+    analyse(tmp_path, [each | {"compute_ms": 1} for each in (result(1, 64, step_ms=96), *full)])
+    assert float(rows_of(tmp_path / "predicted.csv")["weak", 2]["efficiency"]) == 96 / 128
+
+
 def test_the_faster_thread_count_is_advised(tmp_path):
     ranks = [result(2, batch, hosts=1, step_ms=batch, compute_ms=1) for batch in (16, 64)]
     threads = [result(1, batch, threads=2, step_ms=batch / 2, compute_ms=1) for batch in (16, 64)]
