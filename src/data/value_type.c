@@ -2,8 +2,8 @@
 
 #include <math.h>
 #include <stdint.h>
-#include <stdlib.h>
 
+#include "kernel/random.h"
 #include "kernel/simd.h"
 
 const ValueTypeInfo value_types[VALUE_TYPE_COUNT] = {
@@ -116,11 +116,36 @@ void values_swap_bytes(void *stored, ValueType type, size_t count) {
     }
 }
 
-static int compare_values(const void *a, const void *b) {
-    const double left = *(const double *)a, right = *(const double *)b;
-    return (left > right) - (left < right);
+// Moves the values below the pivot to the front, without a branch that depends on them.
+ALWAYS_INLINE size_t partition(double *values, size_t count, double pivot, bool takes_equals) {
+    size_t front = 0;
+    for (size_t i = 0; i < count; i++) {
+        const double value = values[i];
+        values[i] = values[front];
+        values[front] = value;
+        front += takes_equals ? !(value > pivot) : value < pivot;
+    }
+    return front;
 }
 
+// Quicksort. With qsort, sorting took a sixth of the time to open a table of a million rows.
 void values_sort(double *values, size_t count) {
-    qsort(values, count, sizeof *values, compare_values);
+    enum { FEW = 12 };
+    while (count > FEW) {
+        const double pivot = values[random_bits((RandomStream){0}, count) % count];
+        size_t front = partition(values, count, pivot, false);
+        if (front)
+            values_sort(values, front);
+        else // the pivot is the least, so its equals are in place
+            front = partition(values, count, pivot, true);
+        values += front;
+        count -= front;
+    }
+    for (size_t i = 1; i < count; i++) {
+        const double value = values[i];
+        size_t place = i;
+        for (; place && values[place - 1] > value; place--)
+            values[place] = values[place - 1];
+        values[place] = value;
+    }
 }

@@ -26,6 +26,21 @@ Test(data, every_half_float_survives_a_round_trip) {
     }
 }
 
+Test(data, sorting_keeps_the_values_and_orders_them) {
+    for (int trial = 0; trial < 6; trial++) {
+        double values[COUNT], total = 0;
+        draw_normal(values, trial);
+        for (int i = 0; i < COUNT; i++)
+            total += values[i] = round(values[i] * pow(10, trial - 1)); // from all equal to few
+        values_sort(values, COUNT);
+        for (int i = 0; i < COUNT; i++) {
+            if (i && values[i] < values[i - 1]) cr_assert_fail("trial %d", trial);
+            total -= values[i];
+        }
+        cr_assert_eq(total, 0);
+    }
+}
+
 Test(data, printed_numbers_parse_like_strtod) {
     double values[COUNT];
     draw_normal(values, 1);

@@ -1,12 +1,14 @@
 // Tables as delimited text: CSV, TSV and their relatives, in one file or several.
 #include <string.h>
 #include <strings.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "data/column_reader.h"
 #include "data/formats/csv_dialect.h"
 #include "data/formats/csv_records.h"
 
-enum { TRIAL_RECORDS = 1000 };
+enum { TRIAL_RECORDS = 1000, HUGE_PAGES_FROM = 4 << 20 };
 
 typedef struct {
     Pool *pool;
@@ -35,6 +37,18 @@ static bool is_labelled_total(const Record *record) {
     return false;
 }
 
+static Status make_room(Reading *reading) {
+    Table *table = reading->table;
+    TRY(POOL_GROW(reading->pool, &table->values, &reading->capacity,
+                  (table->rows + 1) * table->column_count));
+    // Faulting in small pages takes a fifth of the time. This is only a hint.
+    const size_t lead = (uintptr_t)table->values % (size_t)sysconf(_SC_PAGESIZE);
+    const size_t bytes = reading->capacity * sizeof *table->values;
+    if (bytes >= HUGE_PAGES_FROM)
+        (void)madvise((char *)table->values - lead, lead + bytes, MADV_HUGEPAGE);
+    return OK;
+}
+
 static Status add_row(void *context, const Record *record) {
     Reading *reading = context;
     Table *table = reading->table;
@@ -47,8 +61,7 @@ static Status add_row(void *context, const Record *record) {
                         : "");
     reading->total_line = is_labelled_total(record) ? record->line : 0;
     reading->totals += reading->total_line > 0;
-    TRY(POOL_GROW(reading->pool, &table->values, &reading->capacity,
-                  (table->rows + 1) * table->column_count));
+    if ((table->rows + 1) * table->column_count > reading->capacity) TRY(make_room(reading));
     double *row = table->values + table->rows++ * table->column_count;
     for (size_t i = 0; i < record->count; i++)
         TRY(column_reader_add(&reading->readers[i], &row[i], record->fields[i].text,
