@@ -45,7 +45,8 @@ Status critic_update(LoneCritic *critic, double *value) {
         apply_term(critic, REAL_SLOT, critic->loss->critic_on_real, 1.0 / critic->batch);
     if (value) *value = -loss;
     TRY(pass_backward(&critic->pass, critic->weights.gradients, both));
-    pass_parameter_gradients(&critic->pass, critic->weights.gradients, both, both);
+    pass_parameter_gradients(&critic->pass, critic->weights.gradients,
+                             (Range){0, critic->gan.critic.layer_count}, both, both);
     const double clip = critic->loss->constraint == CLIPPED ? options->clip : 0;
     return weights_update(&critic->weights, options,
                           (Update){++critic->updates, options->lr_critic, clip});

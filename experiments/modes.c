@@ -78,6 +78,25 @@ static Status try_loss(Pool *pool, Chart *chart, const Output *output, const Mix
                        mixture->modes);
 }
 
+// The defaults change as they are tuned, so the page records them.
+static Status write_defaults(FILE *page, LossKind loss) {
+    SCOPED_POOL(pool);
+    const char *text;
+    ToyRun *run;
+    TRY(pool_format(&pool, &text, "loss=%s", loss_names[loss]));
+    TRY(toy_start(&pool, &run, text, AS_TUNED));
+    const TrainingOptions *t = &run->settings.training;
+    fprintf(page, "| `%s` | %d | %d | %d | %s | %g | %g | %g | %g | %d | %g | %g |\n",
+            loss_names[loss], (int)run->settings.network.width, (int)run->settings.network.latent,
+            (int)t->batch, optimizer_names[t->optimizer], t->lr, t->lr_critic, t->lr_final,
+            t->beta1, (int)t->critic_steps,
+            loss == LOSS_WGAN      ? t->clip
+            : loss == LOSS_WGAN_GP ? t->penalty
+                                   : 0,
+            t->ema);
+    return OK;
+}
+
 Status mode_collapse(Pool *pool, const Output *output) {
     fprintf(output->page,
             "Each loss trains for %zu steps from %d seeds; the figure shows the first (real data "
@@ -92,5 +111,11 @@ Status mode_collapse(Pool *pool, const Output *output) {
     for (size_t i = 0; i < COUNT_OF(charts); i++)
         TRY(try_loss(pool, &charts[i], output, &mixtures[i / LOSSES],
                      loss_names[compared[i % LOSSES]]));
+    fputs("\nThe defaults were:\n\n| loss | width | latent | batch | optimizer | lr | lr-critic | "
+          "lr-final | beta1 | critic-steps | clip or penalty | ema "
+          "|\n|---|---|---|---|---|---|---|---|---|---|---|---|\n",
+          output->page);
+    for (size_t i = 0; i < LOSSES; i++)
+        TRY(write_defaults(output->page, compared[i]));
     return save_figure(output, charts, COUNT_OF(charts), LOSSES);
 }
