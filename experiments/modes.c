@@ -44,20 +44,29 @@ static void count_modes(double *covered, double *sharp, const Mixture *mixture, 
 
 static const LossKind compared[LOSSES] = {LOSS_GAN, LOSS_WGAN, LOSS_WGAN_GP, LOSS_WGAN_SN};
 
+static const char *const rates[] = {[LOSS_GAN] = "lr=2e-4\n lr-critic=1e-3",
+                                    [LOSS_WGAN] = "lr=1e-3\n lr-critic=2e-3",
+                                    [LOSS_WGAN_GP] = "lr=1e-3",
+                                    [LOSS_WGAN_SN] = "lr=1e-3"};
+
+static Status start(Pool *pool, ToyRun **run, const Mixture *mixture, LossKind loss, int seed) {
+    const char *lines;
+    TRY(pool_format(pool, &lines, "data=%s\n loss=%s\n seed=%d\n %s", mixture->name,
+                    loss_names[loss], seed, rates[loss]));
+    return toy_start(pool, run, lines, AS_TUNED);
+}
+
 // Writes a row of the table, and draws the first seed's samples.
 static Status try_loss(Pool *pool, Chart *chart, const Output *output, const Mixture *mixture,
-                       const char *loss) {
+                       LossKind loss) {
     double covered[SEEDS], sharp[SEEDS], w1[SEEDS], median, least, most;
     Series *dots;
     TRY(POOL_ALLOC(pool, &dots, 2));
-    fprintf(output->page, "| %s | `%s` |", mixture->name, loss);
+    fprintf(output->page, "| %s | `%s` |", mixture->name, loss_names[loss]);
     for (int seed = 0; seed < SEEDS; seed++) {
         SCOPED_POOL(scratch);
-        const char *lines;
         ToyRun *run;
-        TRY(pool_format(&scratch, &lines, "data=%s\n loss=%s\n seed=%d", mixture->name, loss,
-                        seed));
-        TRY(toy_start(&scratch, &run, lines, AS_TUNED));
+        TRY(start(&scratch, &run, mixture, loss, seed));
         TRY(toy_train(run, steps_to_make(output, STEPS)));
         TRY(toy_distance(&w1[seed], run));
         count_modes(&covered[seed], &sharp[seed], mixture, run->fake);
@@ -74,17 +83,15 @@ static Status try_loss(Pool *pool, Chart *chart, const Output *output, const Mix
                      .y = {.low = -1.95, .high = 1.95},
                      .series = dots,
                      .series_count = 2};
-    return pool_format(pool, &chart->title, "%s: %.0f of %zu modes", loss, covered[0],
+    return pool_format(pool, &chart->title, "%s: %.0f of %zu modes", loss_names[loss], covered[0],
                        mixture->modes);
 }
 
-// The defaults change as they are tuned, so the page records them.
-static Status write_defaults(FILE *page, LossKind loss) {
+// All but the rates are the program's defaults, which may change, so the page records them.
+static Status write_settings(FILE *page, LossKind loss) {
     SCOPED_POOL(pool);
-    const char *text;
     ToyRun *run;
-    TRY(pool_format(&pool, &text, "loss=%s", loss_names[loss]));
-    TRY(toy_start(&pool, &run, text, AS_TUNED));
+    TRY(start(&pool, &run, mixtures, loss, 0));
     const TrainingOptions *t = &run->settings.training;
     fprintf(page, "| `%s` | %d | %d | %d | %s | %g | %g | %g | %g | %d | %g | %g |\n",
             loss_names[loss], (int)run->settings.network.width, (int)run->settings.network.latent,
@@ -101,7 +108,7 @@ Status mode_collapse(Pool *pool, const Output *output) {
     fprintf(output->page,
             "Each loss trains for %zu steps from %d seeds; the figure shows the first (real data "
             "in blue).\n"
-            "All other settings are the defaults of `wgan_dist train`."
+            "The settings are listed at the end."
             "\n\nOf %d samples, one is sharp if it lies within 3 standard deviations of a mode. A "
             "mode is covered if its sharp samples are at least %g%% of its due. The last two "
             "columns are medians over the seeds.\n\n| data | loss | modes covered, by seed | sharp "
@@ -109,13 +116,12 @@ Status mode_collapse(Pool *pool, const Output *output) {
             steps_to_make(output, STEPS), SEEDS, JUDGED, 100 * LEAST_SHARE);
     Chart charts[MIXTURES * LOSSES];
     for (size_t i = 0; i < COUNT_OF(charts); i++)
-        TRY(try_loss(pool, &charts[i], output, &mixtures[i / LOSSES],
-                     loss_names[compared[i % LOSSES]]));
-    fputs("\nThe defaults were:\n\n| loss | width | latent | batch | optimizer | lr | lr-critic | "
+        TRY(try_loss(pool, &charts[i], output, &mixtures[i / LOSSES], compared[i % LOSSES]));
+    fputs("\nThe settings:\n\n| loss | width | latent | batch | optimizer | lr | lr-critic | "
           "lr-final | beta1 | critic-steps | clip or penalty | ema "
           "|\n|---|---|---|---|---|---|---|---|---|---|---|---|\n",
           output->page);
     for (size_t i = 0; i < LOSSES; i++)
-        TRY(write_defaults(output->page, compared[i]));
+        TRY(write_settings(output->page, compared[i]));
     return save_figure(output, charts, COUNT_OF(charts), LOSSES);
 }

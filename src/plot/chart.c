@@ -136,7 +136,7 @@ void chart_write(FILE *out, const Chart *chart) {
     x->stop = width_of(chart) - 2 * EDGE;
     const bool slanted = widest_tick(x) * x->tick_count > x->stop - x->start;
     y->start = round(height_of(chart) - EDGE - (chart->x.label ? LINE : 0) -
-                     (slanted ? 8 + 0.6 * widest_tick(x) : LINE));
+                     (slanted ? 10 + 0.66 * widest_tick(x) : LINE));
     y->stop = fmin(write_heading(out, chart, x->start), y->start - LINE);
     write_axes(out, &plot, slanted);
     // An inner <svg> cuts off what lies outside the frame.
