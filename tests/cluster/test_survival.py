@@ -34,10 +34,10 @@ def test_a_hundred_kills_change_nothing(tmp_path):
                 job.wait_for_training()
                 if kill % 4 == 1:  # so that the run gets on, however slow the machine is
                     newest = set(folder.glob("checkpoint-*.h5"))
-                    wait_until(lambda old=newest: set(folder.glob("checkpoint-*.h5")) - old)
+                    job.wait_until(lambda old=newest: set(folder.glob("checkpoint-*.h5")) - old)
                 time.sleep(chance.uniform(0, 0.1))
             if kill % 2 == 0:
-                wait_until(lambda: list(folder.glob("checkpoint-*.partial")), pause=0.0005)
+                job.wait_until(lambda: list(folder.glob("checkpoint-*.partial")), pause=0.0005)
             assert job.poll() is None, job.stderr.read()
             if victim := chance.choice([job.pid_of(0), job.pid_of(0), job.pid_of(1), None]):
                 os.kill(victim, signal.SIGKILL)

@@ -58,6 +58,14 @@ class Job(subprocess.Popen):
                 return line
         raise AssertionError(self.stderr.read())
 
+    def wait_until(self, condition, **pace):
+        """Fails at once, with the job's own words, if it ends first."""
+        wait_until(lambda: condition() or self.poll() is not None, self.describe_processes, **pace)
+        assert self.poll() is None, self.stderr.read()
+
+    def describe_processes(self):
+        return "".join(Path(f"/proc/{pid}/stat").read_text() for pid in descendants(self.pid))
+
     def pid_of(self, rank):
         """The process of a rank, or None before it has started."""
         names = {f"{name}={rank}".encode() for name in ("PMIX_RANK", "PMI_RANK")}
