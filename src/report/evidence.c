@@ -5,7 +5,6 @@
 #include "base/log.h"
 #include "comm/comm.h"
 #include "metric/transport.h"
-#include "train/checkpoint.h"
 
 #define AT(member) offsetof(EvaluationOptions, member)
 
@@ -31,13 +30,6 @@ static const Option rows[] = {
 };
 
 const OptionGroup evaluation_option_group = {"Evaluation", rows, sizeof(EvaluationOptions)};
-
-Status model_open_together(Pool *pool, Model **model, const char *run) {
-    const char *path = NULL;
-    TRY(comm_agree(comm_rank() == 0 ? checkpoint_locate(pool, &path, run) : OK));
-    TRY(comm_broadcast_text(pool, &path));
-    return comm_agree(model_open(pool, model, path));
-}
 
 static Status open_training(Pool *pool, Dataset **training, const Model *model,
                             const EvaluationOptions *options) {

@@ -20,9 +20,6 @@ typedef struct {
     Dataset *training; // NULL if it was not found
 } Evidence;
 
-// Collective. All ranks get the same checkpoint, even of a run that is still writing new ones.
-Status model_open_together(Pool *pool, Model **model, const char *run);
-
 // Collective. Takes --data, or else the run's --holdout share, or else its training data.
 Status evidence_open(Pool *pool, Evidence *evidence, const Model *model,
                      const EvaluationOptions *options);

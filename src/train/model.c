@@ -1,5 +1,6 @@
 #include "train/model.h"
 
+#include "comm/comm.h"
 #include "train/checkpoint.h"
 
 static Status read_network(Pool *pool, Trained *trained, const Checkpoint *checkpoint,
@@ -28,6 +29,13 @@ Status model_open(Pool *pool, Model **opened, const char *run) {
     TRY(gan_build(&model->gan, &settings->network, codec_form(codec)));
     TRY(read_network(pool, &model->generator, &checkpoint, "generator", &model->gan.generator));
     return read_network(pool, &model->critic, &checkpoint, "critic", &model->gan.critic);
+}
+
+Status model_open_together(Pool *pool, Model **model, const char *run) {
+    const char *path = NULL;
+    TRY(comm_agree(comm_rank() == 0 ? checkpoint_locate(pool, &path, run) : OK));
+    TRY(comm_broadcast_text(pool, &path));
+    return comm_agree(model_open(pool, model, path));
 }
 
 Status model_generate(const Model *model, float *samples, const float *latents,

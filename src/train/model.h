@@ -1,4 +1,4 @@
-// A trained model, opened from a checkpoint to draw and score samples. Nothing here is collective.
+// A trained model, opened from a checkpoint to draw and score samples.
 #pragma once
 
 #include "config/settings.h"
@@ -17,6 +17,9 @@ typedef struct {
 
 // `run` is a run folder (its newest whole checkpoint) or one checkpoint file.
 Status model_open(Pool *pool, Model **model, const char *run);
+
+// Collective. All ranks get the same checkpoint, even of a run that is still writing new ones.
+Status model_open_together(Pool *pool, Model **model, const char *run);
 
 // Encoded samples [count x features] with indices first..first+count of the endless sequence that
 // `seed` names; one-hot runs are exactly one-hot. A sample's bits depend on its index alone, not on

@@ -6,11 +6,11 @@
 #include "base/files.h"
 #include "cli/command.h"
 #include "cli/json.h"
-#include "cli/trained_model.h"
 #include "comm/comm.h"
 #include "data/codec_json.h"
 #include "data/dataset.h"
 #include "store/run_folder.h"
+#include "train/model.h"
 
 typedef struct {
     OptionMask chosen;
@@ -79,7 +79,7 @@ static json_t *settings_to_json(Settings *settings) {
 static Status print_run(Pool *pool, const char *path) {
     Model *model;
     const char *reading, *networks;
-    TRY(trained_model_open(pool, &model, path));
+    TRY(model_open_together(pool, &model, path));
     if (options.json)
         return json_print(json_pack(
             "{ss sI sI sI so so}", "checkpoint", model->path, "step", (json_int_t)model->step,

@@ -6,12 +6,13 @@
 #include "base/log.h"
 #include "cli/command.h"
 #include "cli/machine.h"
-#include "cli/trained_model.h"
+#include "cli/overwrite.h"
 #include "comm/comm.h"
 #include "data/labels.h"
 #include "data/output.h"
 #include "data/source.h"
 #include "plot/picture.h"
+#include "train/model.h"
 
 enum { DEFAULT_COUNT = 1000, MOST_PICTURE_VALUES = 1 << 25, MOST_PICTURE_TILES = 4096 };
 
@@ -150,7 +151,7 @@ static Status run(Pool *pool, Operands operands) {
     ThreadPlan threads;
     Model *model;
     TRY(machine_start(&threads, &machine));
-    TRY(trained_model_open(pool, &model, operands.words[0]));
+    TRY(model_open_together(pool, &model, operands.words[0]));
     const DataOptions *data = &model->settings.data;
     const char *const inputs[] = {model->path, data->data, data->condition, options.label,
                                   options.latent};

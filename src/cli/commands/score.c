@@ -3,10 +3,11 @@
 #include "base/files.h"
 #include "cli/command.h"
 #include "cli/machine.h"
-#include "cli/trained_model.h"
+#include "cli/overwrite.h"
 #include "comm/comm.h"
 #include "data/dataset.h"
 #include "data/output.h"
+#include "train/model.h"
 
 enum { BLOCK_VALUES = 1 << 20 };
 
@@ -81,7 +82,7 @@ static Status run(Pool *pool, Operands operands) {
     Model *model;
     Dataset *dataset;
     TRY(machine_start(&threads, &machine));
-    TRY(trained_model_open(pool, &model, operands.words[0]));
+    TRY(model_open_together(pool, &model, operands.words[0]));
     const char *const inputs[] = {model->path, model->settings.data.data, data.data,
                                   data.condition};
     TRY(refuse_to_overwrite(options.output, inputs, COUNT_OF(inputs)));

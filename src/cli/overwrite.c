@@ -1,17 +1,8 @@
-#include "cli/trained_model.h"
+#include "cli/overwrite.h"
 
 #include <sys/stat.h>
 
-#include "comm/comm.h"
 #include "data/format.h"
-#include "train/checkpoint.h"
-
-Status trained_model_open(Pool *pool, Model **model, const char *run) {
-    const char *path = NULL;
-    if (comm_rank() == 0) TRY(checkpoint_locate(pool, &path, run));
-    TRY(comm_broadcast_text(pool, &path));
-    return model_open(pool, model, path);
-}
 
 Status refuse_to_overwrite(const char *output, const char *const *inputs, size_t count) {
     struct stat written, read;
