@@ -72,6 +72,16 @@ def stack(layer, count, activation, normed_from, axes):
     return nn.Sequential(*modules, layer(count - 1, True))
 
 
+def draw_category(logits, gumbel, temperature):
+    """Gumbel-softmax, or at temperature 0 a hard draw with the ReinMax gradient."""
+    if temperature:
+        return ((logits + gumbel) / temperature).softmax(1)
+    drawn = F.one_hot((logits + gumbel).argmax(1), logits.shape[1])
+    halfway = (drawn + logits.softmax(1)) / 2
+    surrogate = 2 * ((halfway.log() - logits).detach() + logits).softmax(1) - logits.softmax(1) / 2
+    return drawn + surrogate - surrogate.detach()
+
+
 class Reference:
     """`shape` is one sample's, channels last. Samples are passed around flat in that order."""
 
@@ -116,7 +126,8 @@ class Reference:
         gumbel = -(-self.input("category_noise", update).log()).log()
         for one_hot in tensors(self.inputs, "one_hot").values():
             run = slice(int(one_hot[0, 0]), int(one_hot.sum()))
-            x[:, run] = ((x + gumbel)[:, run] / float(self.config["temperature"])).softmax(1)
+            temperature = float(self.config["temperature"])
+            x[:, run] = draw_category(x[:, run].clone(), gumbel[:, run], temperature)
         return x
 
     def score(self, x, condition):

@@ -147,6 +147,17 @@ def test_conditions(tmp_path, arch, labels):
     )
 
 
+@pytest.mark.parametrize("temperature", [0, 0.5])
+def test_the_categories_of_a_table(tmp_path, temperature):
+    rng = np.random.default_rng(0)
+    rows = [
+        f"{rng.choice(list('abc'))},{rng.normal():.4f},{rng.choice(list('xy'))}" for _ in range(60)
+    ]
+    (tmp_path / "table.csv").write_text("\n".join(["kind,size,side", *rows]))
+    options = f"--loss wgan-gp --activation tanh --temperature {temperature}"
+    check_gradients(tmp_path, (6,), ["--data", tmp_path / "table.csv"], options, [1, 3])
+
+
 @pytest.mark.parametrize("optimizer", ["rmsprop", "adam"])
 def test_three_steps_of_updates_clipping_decay_and_averaging(tmp_path, optimizer):
     options = f"{SMALL} --activation tanh --optimizer {optimizer} --beta1 0.5 --beta2 0.99 "
