@@ -4,7 +4,11 @@
 
 #include "kernel/simd.h"
 
+#ifdef __clang__
+#define UNROLLED _Pragma("clang loop unroll(full)")
+#else
 #define UNROLLED _Pragma("GCC unroll 25")
+#endif
 
 // [point][place]: what each place along one axis contributes to each point.
 typedef struct {

@@ -75,14 +75,14 @@ class Job(subprocess.Popen):
                     return pid
         return None
 
-    def finish(self, status):
+    def finish(self, *statuses):
         """Checks the exit status, and gives stdout and stderr."""
         stdout, stderr = self.communicate(timeout=60)
-        assert self.returncode == status, f"{stdout}\n{stderr}"
+        assert self.returncode in statuses, f"{stdout}\n{stderr}"
         return stdout, stderr
 
-    def error(self):
+    def error(self, statuses=(1,)):
         """The one error message of a job that must fail."""
-        _, stderr = self.finish(1)
+        _, stderr = self.finish(*statuses)
         assert stderr.count("wgan_dist: error: ") == 1, stderr
         return stderr.split("wgan_dist: error: ")[1].splitlines()[0]

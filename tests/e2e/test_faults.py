@@ -23,7 +23,8 @@ def test_a_stalled_rank_is_named_and_ends_the_job(tmp_path, stalled):
     with Job(*options, "--out", tmp_path, "--stall-timeout", 2, ranks=3) as job:
         wait_until(lambda: list(tmp_path.glob("checkpoint-*.h5")))
         os.kill(job.pid_of(stalled), signal.SIGSTOP)
-        message = job.error()
+        # MPICH's launcher exits with the signal that it ended the stopped rank with.
+        message = job.error(statuses=(1, signal.SIGKILL))
     assert message.startswith(f"rank {stalled} on {os.uname().nodename[:63]} has stalled for 2s")
     assert_continues(tmp_path, *options)
 

@@ -64,3 +64,14 @@ def test_the_make_targets_and_job_scripts_exist():
     assert {"demo", "test"} <= targets <= set(re.findall(r"^([\w-]+):", rules, re.M))
     for script in re.findall(r"slurm/\S+", "\n".join(LINES)):
         assert (ROOT / script).exists()
+
+
+def test_links_lead_somewhere():
+    pages = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("results/**/*.md")]
+    broken = [
+        f"{page.relative_to(ROOT)}: {target}"
+        for page in [*pages, ROOT / "data/README.md"]
+        for target in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text())
+        if not (page.parent / target).exists()
+    ]
+    assert broken == []

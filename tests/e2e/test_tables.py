@@ -55,7 +55,7 @@ SPELLINGS = {
     "spaces after commas": lambda: csv(sep="\t", quoting=2).replace("\t", ", "),
     "blank lines": lambda: "\n" + csv().replace("\n", "\n\n,,,\n", 5) + "\n \n",
     "no last line break": lambda: csv().rstrip(),
-    "separator at each end": lambda: csv(lineterminator=",\n"),
+    "separator at each end": lambda: csv().replace("\n", ",\n"),
     "title": lambda: "Survey of 2020\n\n" + csv(),
     "padded title": lambda: "Survey,,,\n,,,\n" + csv(),
     "units": lambda: csv().replace("\n", "\nyears,kg,,\n", 1),
