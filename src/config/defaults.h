@@ -11,7 +11,8 @@ Status settings_resolve(Pool *pool, Settings *settings, const SampleForm *form, 
 Status settings_resolve_untuned(Pool *pool, Settings *settings, const SampleForm *form);
 
 // Each gives config lines for one kind of data. The loss and both architectures are known by then.
-// What the lines leave open comes from the published settings of the loss and architecture.
+// A later line overrides an earlier. What the lines leave open comes from the published settings of
+// the loss and architecture.
 typedef Status Tuning(Pool *pool, const char **lines, const Settings *settings,
                       const SampleForm *form, size_t samples);
 Tuning point_defaults, table_defaults, image_defaults, field_defaults;

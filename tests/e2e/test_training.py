@@ -64,9 +64,9 @@ def test_a_continuous_condition_sets_mean_and_spread(tmp_path):
         tmp_path / "energy.npy",
         "--out",
         tmp_path / "run",
-        *"--loss wgan-gp --width 48 --steps 2000 --threads 1".split(),
+        *"--loss wgan-gp --threads 1".split(),
     )
-    for value in (1.2, 2, 2.8):
+    for value in (1.05, 2, 2.95):
         run(
             "sample",
             tmp_path / "run",
