@@ -56,9 +56,8 @@ static Status print_results(Pool *pool, const Session *session, Status outcome, 
     TRY(quote_for_shell(pool, &run, settings.run.out));
     TRY(quote_for_shell(pool, &program, program_invocation_name));
     if (outcome == STOPPED_EARLY)
-        printf("\nStopped after step %lld of %lld. Run the same command again to continue.\n"
-               "The exit status is 75, which mpirun and srun will remark on.\n",
-               step, (long long)settings.training.steps);
+        printf("\nStopped after step %lld of %lld. Run the same command again to continue.\n", step,
+               (long long)settings.training.steps);
     else if (step == first_step && session->resumed_from)
         printf("\nThis run is at step %lld already. Raise --steps to train on.\n", step);
     else
