@@ -86,6 +86,7 @@ int main(int argc, char **argv) {
     if (status == OK && (fflush(stdout) != 0 || ferror(stdout)))
         status = FAIL_ERRNO("cannot write to standard output");
     pool_release(&pool);
+    if (status == STOPPED_EARLY) comm_report_early_stop();
     if ((status == OK || status == STOPPED_EARLY) && comm_finish() == OK) return status;
     comm_exit_failed(status == BAD_USAGE ? BAD_USAGE : FAILED, print_error);
 }

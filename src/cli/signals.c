@@ -12,6 +12,7 @@ _Noreturn static void end_start_up(void) {
     static const char message[] = "Stopped before the first step. Run the same command again.\n";
     // The first rank to leave makes the launcher kill the rest, so the others give rank 0 time.
     if (comm_rank() != 0 || write(STDOUT_FILENO, message, sizeof message - 1) < 0) sleep(1);
+    comm_report_early_stop();
     _exit(STOPPED_EARLY);
 }
 

@@ -1,6 +1,7 @@
 #include "comm/comm.h"
 
 #include <limits.h>
+#include <poll.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,6 +20,7 @@ static double call_began, seconds_in_calls, seconds_at_barriers;
 
 static _Atomic uint64_t crossings;
 static uint64_t small_sums;
+static int hydra_socket = -1;
 
 // Only the main thread writes the count, so it needs no locked instruction.
 static void count_crossing(void) {
@@ -66,7 +68,19 @@ Status comm_start(void) {
     TRY(MPI_CALL(MPI_Comm_size(MPI_COMM_WORLD, &world_size)));
     TRY(MPI_CALL(MPI_Comm_dup(MPI_COMM_WORLD, &failure_channel)));
     running = true;
+    const char *socket = getenv("PMI_FD");
+    if (socket && getenv("MPI_LOCALNRANKS")) hydra_socket = (int)strtol(socket, NULL, 10);
     return node_start();
+}
+
+// Once MPICH's launcher, Hydra, has passed on a signal, it may report 0 whatever the ranks exit
+// with. It does report an abort's status. MPI_Abort sends this line, but is not safe in a handler.
+void comm_report_early_stop(void) {
+    _Static_assert(STOPPED_EARLY == 75, "the line below spells it out");
+    static const char line[] = "cmd=abort exitcode=75\n";
+    if (hydra_socket < 0 || world_rank != 0) return;
+    (void)poll(NULL, 0, 200); // an abort may overtake the last lines printed
+    if (write(hydra_socket, line, sizeof line - 1) > 0) sleep(10); // Hydra now ends every rank
 }
 
 Status comm_finish(void) {

@@ -11,6 +11,9 @@
 Status comm_start(void);
 Status comm_finish(void);
 
+// Call it last before exiting with STOPPED_EARLY. It is safe in a signal handler.
+void comm_report_early_stop(void);
+
 int comm_rank(void);
 int comm_size(void);
 
