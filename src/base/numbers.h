@@ -1,6 +1,7 @@
 // Sizes, and ranges of indices.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
@@ -45,6 +46,14 @@ static inline Range range_part_aligned(size_t total, size_t part, size_t parts, 
 // What is left of 0..total without `end`, which is its start or its finish.
 static inline Range range_rest(size_t total, Range end) {
     return (Range){end.first ? 0 : end.count, total - end.count};
+}
+
+// Moves `piece`, which starts empty, through `whole` in nearly equal steps of at most `most`.
+// False at the end.
+static inline bool range_next_piece(Range *piece, Range whole, size_t most) {
+    const size_t first = max_size(range_end(*piece), whole.first), left = range_end(whole) - first;
+    *piece = (Range){first, left ? divide_up(left, divide_up(left, most)) : 0};
+    return left > 0;
 }
 
 static inline Range range_overlap(Range a, Range b) {

@@ -3,10 +3,6 @@
 // Below these, Winograd's transforms cost more than the multiplications that they save.
 enum { WINOGRAD_FROM_CHANNELS = 8, WINOGRAD_FROM_POINTS = 256 };
 
-static bool is_halving(ConvAxis axis) {
-    return axis.kernel == 4 && axis.stride == 2 && axis.pad == 1;
-}
-
 static const ConvMethod *fastest_method(const ConvShape *shape, size_t samples) {
     bool covers_whole_grid = true;
     for (int axis = 0; axis < MAX_AXES; axis++)
@@ -15,7 +11,8 @@ static const ConvMethod *fastest_method(const ConvShape *shape, size_t samples) 
     if (covers_whole_grid) return &conv_dense;
 
     const bool suits_winograd =
-        shape->axes[0].large == 1 && is_halving(shape->axes[1]) && is_halving(shape->axes[2]) &&
+        shape->axes[0].large == 1 && axis_is_halving(shape->axes[1]) &&
+        axis_is_halving(shape->axes[2]) &&
         min_size(shape->large_channels, shape->small_channels) >= WINOGRAD_FROM_CHANNELS &&
         samples * small_points(shape) >= WINOGRAD_FROM_POINTS;
     return suits_winograd ? &conv_winograd : &conv_im2col;

@@ -6,6 +6,7 @@
 
 #include "config/sample_form.h"
 #include "kernel/activation.h"
+#include "kernel/gemm.h"
 
 typedef struct {
     size_t large, small, kernel, stride, pad;
@@ -17,6 +18,10 @@ typedef struct {
 } ConvShape;
 
 #define UNIT_AXIS ((ConvAxis){.large = 1, .small = 1, .kernel = 1, .stride = 1})
+
+static inline bool axis_is_halving(ConvAxis axis) {
+    return axis.kernel == 4 && axis.stride == 2 && axis.pad == 1;
+}
 
 static inline size_t large_points(const ConvShape *shape) {
     return shape->axes[0].large * shape->axes[1].large * shape->axes[2].large;
@@ -30,13 +35,26 @@ static inline size_t kernel_points(const ConvShape *shape) {
     return shape->axes[0].kernel * shape->axes[1].kernel * shape->axes[2].kernel;
 }
 
+static inline size_t weight_rows(const ConvShape *shape) {
+    return kernel_points(shape) * shape->large_channels;
+}
+
+static inline size_t weight_count(const ConvShape *shape) {
+    return weight_rows(shape) * shape->small_channels;
+}
+
+// Long rows of weights may end with padding, which stays zero.
+static inline size_t weight_stride(const ConvShape *shape) {
+    return shape->small_channels < 256 ? shape->small_channels : gemm_stride(shape->small_channels);
+}
+
 typedef struct Conv Conv;
 
 // Each overwrites its output, and shares its work among the threads.
 typedef void ConvMap(float *out, const float *in, const float *weights, size_t samples,
                      const Epilogue *epilogue, const Conv *conv);
 typedef struct {
-    // Fills in the blocks and the workspace size, for calls of up to `samples`.
+    // Fills in the size of the workspace, for calls of up to `samples`.
     void (*plan)(Conv *conv, size_t samples);
     ConvMap *down, *up;
     void (*weight_gradient)(float *gradient, const float *large, const float *small, size_t samples,
@@ -48,8 +66,7 @@ extern const ConvMethod conv_dense, conv_im2col, conv_winograd;
 struct Conv {
     ConvShape shape;
     const ConvMethod *method;
-    size_t block_samples, block_channels; // worked on at once
-    size_t workspace_floats;
+    size_t workspace_floats, thread_floats; // in all, and for each thread
     float *workspace; // for the caller to provide; holds nothing between calls
 };
 

@@ -3,26 +3,24 @@
 #include "kernel/simd.h"
 #include "kernel/threads.h"
 
-// Threads form the grid with the squarest blocks, which have the least to pack.
-Block multiply_my_share(Product product) {
+enum { COPIED_ROWS = 256, COPIED_FROM = 16 };
+
+Block my_block(size_t rows, size_t columns, size_t grain) {
     const size_t threads = omp_get_num_threads(), me = omp_get_thread_num();
     size_t across = 1;
     for (size_t tried = 2; tried <= threads; tried++)
-        if (threads % tried == 0 && product.rows * tried + product.columns * threads / tried <
-                                        product.rows * across + product.columns * threads / across)
+        if (threads % tried == 0 &&
+            rows * tried + columns * threads / tried < rows * across + columns * threads / across)
             across = tried;
-    const Block mine = {range_part_aligned(product.rows, me / across, threads / across, 2),
-                        range_part_aligned(product.columns, me % across, across, SIMD_FLOATS),
-                        product.out_stride};
-    product = product_part(product, mine.rows.first, mine.rows.count, mine.channels.first,
-                           mine.channels.count);
-    gemm(&product);
-    return mine;
+    return (Block){range_part_aligned(rows, me / across, threads / across, grain),
+                   range_part_aligned(columns, me % across, across, SIMD_FLOATS), columns};
 }
 
-static ProductSizes sizes(const Conv *conv, size_t samples) {
-    return (ProductSizes){samples, large_points(&conv->shape) * conv->shape.large_channels,
-                          conv->shape.small_channels};
+Block multiply_my_share(Product product) {
+    const Block mine = my_block(product.rows, product.columns, 2);
+    product = product_part(product, mine.rows, mine.channels);
+    gemm(&product);
+    return mine;
 }
 
 static bool worth_threads(Product product) {
@@ -30,19 +28,20 @@ static bool worth_threads(Product product) {
 }
 
 static void plan(Conv *conv, size_t samples) {
-    conv->block_samples = samples;
+    const ProductSizes n = product_sizes(&conv->shape, min_size(samples, COPIED_ROWS));
+    give_each_thread(conv, n.rows * (gemm_stride(n.patch) + gemm_stride(n.channels)));
 }
 
 static void down(float *out, const float *in, const float *weights, size_t samples,
                  const Epilogue *epilogue, const Conv *conv) {
-    const Product product = down_product(out, in, weights, sizes(conv, samples));
+    const Product product = down_product(out, in, weights, product_sizes(&conv->shape, samples));
 #pragma omp parallel if (worth_threads(product))
     epilogue_apply(out, out, epilogue, multiply_my_share(product));
 }
 
 static void up(float *out, const float *in, const float *weights, size_t samples,
                const Epilogue *epilogue, const Conv *conv) {
-    const Product product = up_product(out, in, weights, sizes(conv, samples));
+    const Product product = up_product(out, in, weights, product_sizes(&conv->shape, samples));
 #pragma omp parallel if (worth_threads(product))
     {
         Block mine = multiply_my_share(product);
@@ -55,11 +54,35 @@ static void up(float *out, const float *in, const float *weights, size_t samples
     }
 }
 
+// Some stored rows of a matrix, copied into `room` if their stride would slow the product down.
+static Matrix spread_rows(float **room, Matrix matrix, Range rows, size_t columns) {
+    matrix.values += rows.first * matrix.stride;
+    if (matrix.stride % 256 || rows.count < COPIED_FROM) return matrix;
+    const Matrix copy = {*room, gemm_stride(columns), matrix.transposed};
+    for (size_t row = 0; row < rows.count; row++, *room += copy.stride)
+        memcpy(*room, matrix.values + row * matrix.stride, columns * sizeof **room);
+    return copy;
+}
+
 static void weight_gradient(float *gradient, const float *large, const float *small, size_t samples,
                             const Conv *conv) {
-    const Product product = gradient_product(gradient, large, small, sizes(conv, samples));
+    const Product product =
+        gradient_product(gradient, large, small, product_sizes(&conv->shape, samples));
 #pragma omp parallel if (worth_threads(product))
-    multiply_my_share(product);
+    {
+        const Block mine = my_block(product.rows, product.columns, SIMD_FLOATS);
+        Range rows = {0};
+        do { // even without samples, to give zeros
+            range_next_piece(&rows, (Range){0, samples}, COPIED_ROWS);
+            Product piece = product_part(product, mine.rows, mine.channels);
+            float *room = my_workspace(conv);
+            piece.a = spread_rows(&room, piece.a, rows, piece.rows);
+            piece.b = spread_rows(&room, piece.b, rows, piece.columns);
+            piece.inner = rows.count;
+            piece.accumulate = rows.first > 0;
+            gemm(&piece);
+        } while (range_end(rows) < samples);
+    }
 }
 
 const ConvMethod conv_dense = {plan, down, up, weight_gradient};

@@ -10,8 +10,6 @@
 #include <dnnl.h>
 #endif
 
-#include "base/numbers.h"
-
 static bool has_avx512(void) {
 #ifdef __x86_64__
     return __builtin_cpu_supports("avx512vl");
@@ -59,7 +57,7 @@ __attribute__((constructor)) static void compare_libraries(void) {
 static bool suits_onednn(const Product *p) {
     const bool is_thin = min_size(p->rows, min_size(p->columns, p->inner)) < 16;
     if (onednn_for_all || is_thin || p->b.transposed) return true;
-    return p->a.transposed ? max_size(p->a.stride, p->b.stride) < 256 : p->b.stride <= 256;
+    return p->b.stride % 256 && (!p->a.transposed || p->a.stride % 256);
 }
 
 // It fails only when out of memory, and before it writes.
@@ -94,13 +92,12 @@ void gemm(const Product *product) {
     }
 }
 
-Product product_part(Product product, size_t first_row, size_t rows, size_t first_column,
-                     size_t columns) {
-    product.out += first_row * product.out_stride + first_column;
-    product.a.values += first_row * (product.a.transposed ? 1 : product.a.stride);
-    product.b.values += first_column * (product.b.transposed ? product.b.stride : 1);
-    product.rows = rows;
-    product.columns = columns;
+Product product_part(Product product, Range rows, Range columns) {
+    product.out += rows.first * product.out_stride + columns.first;
+    product.a.values += rows.first * (product.a.transposed ? 1 : product.a.stride);
+    product.b.values += columns.first * (product.b.transposed ? product.b.stride : 1);
+    product.rows = rows.count;
+    product.columns = columns.count;
     return product;
 }
 

@@ -2,7 +2,8 @@
 #pragma once
 
 #include <stdbool.h>
-#include <stddef.h>
+
+#include "base/numbers.h"
 
 // A row-major matrix, or its transpose.
 typedef struct {
@@ -20,6 +21,12 @@ typedef struct {
     bool accumulate;
 } Product;
 
+// The stride to store rows of `columns` with. Walking down a column at a large power of two uses
+// few of the cache's sets, which can halve the speed of a product.
+static inline size_t gemm_stride(size_t columns) {
+    return columns % 128 ? columns : columns + 16;
+}
+
 // While any hold lasts, OpenBLAS's own thread pool is off: it would fight with our threads and
 // other ranks. The last release gives a program that embeds us its setting back.
 void gemm_hold_openblas(bool hold);
@@ -28,8 +35,7 @@ void gemm_hold_openblas(bool hold);
 void gemm(const Product *product);
 
 // The same product, for only some of the rows and columns of `out`.
-Product product_part(Product product, size_t first_row, size_t rows, size_t first_column,
-                     size_t columns);
+Product product_part(Product product, Range rows, Range columns);
 
 // The library and its kernel.
 const char *gemm_library(void);

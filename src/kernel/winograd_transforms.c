@@ -2,12 +2,13 @@
 
 #include <stdbool.h>
 
+#include "base/numbers.h"
 #include "kernel/simd.h"
 
 #ifdef __clang__
 #define UNROLLED _Pragma("clang loop unroll(full)")
 #else
-#define UNROLLED _Pragma("GCC unroll 25")
+#define UNROLLED _Pragma("GCC unroll 5")
 #endif
 
 // [point][place]: what each place along one axis contributes to each point.
@@ -24,84 +25,100 @@ static const Basis OUTPUT = {
 static const Basis KERNEL = {
     TILE_KERNEL, {{0.5f, 0}, {-0.5f, -0.5f}, {-1 / 6.0f, 1 / 6.0f}, {1 / 6.0f, 1 / 3.0f}, {0, 1}}};
 
-// The compiler unrolls all of this around the constant basis, drops its zeros and ones, and
-// vectorises over channels.
+// The transform along one axis, of `runs` runs of `count` floats.
+typedef struct {
+    float *places[TILE_INPUT], *points;
+    size_t step; // from one point to the next
+    size_t count, runs, place_stride, point_stride;
+} Lines;
 
-typedef float Square[TILE_INPUT][TILE_INPUT];
-
-// Transforms along the first axis and transposes, so two calls do both axes.
-ALWAYS_INLINE void transform_axis(Square out, Square in, const Basis *basis, bool adjoint,
-                                  int lines) {
-    const int from = adjoint ? TILE_INPUT : basis->places,
-              to = adjoint ? basis->places : TILE_INPUT;
-    UNROLLED for (int line = 0; line < lines; line++) {
-        UNROLLED for (int i = 0; i < to; i++) {
-            float sum = -0.0f; // adding to this is exact, so it vanishes
-            UNROLLED for (int j = 0; j < from; j++) {
-                const float weight = adjoint ? basis->weight[j][i] : basis->weight[i][j];
-                if (weight != 0) sum += weight * in[j][line];
-            }
-            out[line][i] = sum;
+// The compiler unrolls this around the constant basis, and drops its zeros and ones.
+ALWAYS_INLINE void transform_values(float *const *to, float *const *from, size_t at,
+                                    const Basis *basis, bool adjoint) {
+    const int inputs = adjoint ? TILE_INPUT : basis->places;
+    const int outputs = adjoint ? basis->places : TILE_INPUT;
+    float in[TILE_INPUT];
+    UNROLLED for (int j = 0; j < inputs; j++) {
+        in[j] = from[j][at];
+    }
+    UNROLLED for (int i = 0; i < outputs; i++) {
+        const bool overlaps = adjoint && basis == &INPUT && i == 0;
+        float sum = overlaps ? to[i][at] : -0.0f; // adding to -0 is exact, so it vanishes
+        UNROLLED for (int j = 0; j < inputs; j++) {
+            const float weight = adjoint ? basis->weight[j][i] : basis->weight[i][j];
+            if (weight != 0) sum += weight * in[j];
         }
+        to[i][at] = sum;
     }
 }
 
-ALWAYS_INLINE void channel_to_points(float *points, size_t step, float *const *grid, size_t c,
-                                     const Basis *basis) {
-    const int side = basis->places;
-    Square square, half;
-    UNROLLED for (int i = 0; i < side * side; i++) {
-        square[i / side][i % side] = grid[i][c];
-    }
-    transform_axis(half, square, basis, false, side);
-    transform_axis(square, half, basis, false, TILE_INPUT);
-    UNROLLED for (int p = 0; p < TILE_POINTS; p++) {
-        points[p * step + c] = square[p / TILE_INPUT][p % TILE_INPUT];
-    }
-}
-
-ALWAYS_INLINE void channel_from_points(float *const *grid, const float *points, size_t step,
-                                       size_t c, const Basis *basis, bool add) {
-    const int side = basis->places;
-    Square square, half;
-    UNROLLED for (int p = 0; p < TILE_POINTS; p++) {
-        square[p / TILE_INPUT][p % TILE_INPUT] = points[p * step + c];
-    }
-    transform_axis(half, square, basis, true, TILE_INPUT);
-    transform_axis(square, half, basis, true, side);
-    UNROLLED for (int i = 0; i < side * side; i++) {
-        grid[i][c] = (add ? grid[i][c] : -0.0f) + square[i / side][i % side];
+ALWAYS_INLINE void transform_lines(Lines lines, const Basis *basis, bool adjoint) {
+    for (size_t run = 0; run < lines.runs; run++) {
+        float *places[TILE_INPUT], *points[TILE_INPUT];
+        UNROLLED for (int i = 0; i < TILE_INPUT; i++) {
+            places[i] = i < basis->places ? lines.places[i] + run * lines.place_stride : NULL;
+            points[i] = lines.points + i * lines.step + run * lines.point_stride;
+        }
+#pragma omp simd
+        for (size_t at = 0; at < lines.count; at++)
+            transform_values(adjoint ? places : points, adjoint ? points : places, at, basis,
+                             adjoint);
     }
 }
 
-#define EACH_CHANNEL _Pragma("omp simd") for (size_t c = 0; c < count; c++)
-
-VECTORISED static void to_points(TilePart part, float *points, size_t step,
-                                 float *const *restrict grid, size_t count) {
-    if (part == INPUT_PART) { // NOLINT(bugprone-branch-clone): it cannot see into omp loops
-        EACH_CHANNEL channel_to_points(points, step, grid, c, &INPUT);
-    } else if (part == OUTPUT_PART) {
-        EACH_CHANNEL channel_to_points(points, step, grid, c, &OUTPUT);
-    } else {
-        EACH_CHANNEL channel_to_points(points, step, grid, c, &KERNEL);
-    }
+size_t band_scratch_floats(size_t tiles, size_t channels) {
+    return TILE_INPUT * (2 * (TILE_OUTPUT * tiles + 1) * channels + 2 * SIMD_FLOATS);
 }
 
-VECTORISED static void from_points(TilePart part, const float *points, size_t step,
-                                   float *const *restrict grid, size_t count) {
-    if (part == INPUT_PART) { // NOLINT(bugprone-branch-clone): it cannot see into omp loops
-        EACH_CHANNEL channel_from_points(grid, points, step, c, &INPUT, true);
-    } else if (part == OUTPUT_PART) {
-        EACH_CHANNEL channel_from_points(grid, points, step, c, &OUTPUT, false);
-    } else {
-        EACH_CHANNEL channel_from_points(grid, points, step, c, &KERNEL, true);
+// One axis after the other, through five rows of scratch. Both at once would not fit in registers,
+// and would read the image in short pieces.
+ALWAYS_INLINE void transform_band(const Band *band, Points points, float *scratch,
+                                  const Basis *basis, bool adjoint) {
+    const bool is_input = basis == &INPUT, is_whole = band->channels == band->pixel_stride;
+    const size_t place = (1 + is_input) * band->channels; // floats
+    const size_t length = ((band->tiles - 1) * TILE_OUTPUT + basis->places) * place;
+    const Range filled = {is_input * band->channels, band->pixels * band->channels};
+    Lines down = {.points = scratch + filled.first,
+                  .step = round_up(length, SIMD_FLOATS) + SIMD_FLOATS,
+                  .count = is_whole ? filled.count : band->channels,
+                  .runs = is_whole ? 1 : band->pixels,
+                  .place_stride = band->pixel_stride,
+                  .point_stride = band->channels};
+    memcpy(down.places, band->rows, sizeof down.places);
+
+    if (!adjoint) transform_lines(down, basis, false);
+    for (size_t i = 0; i < TILE_INPUT; i++) {
+        float *row = scratch + i * down.step;
+        if (is_input) memset(row, 0, (adjoint ? place : filled.first) * sizeof *row);
+        if (!adjoint && range_end(filled) < length)
+            memset(row + range_end(filled), 0, (length - range_end(filled)) * sizeof *row);
+        const Lines across = {{row, row + place, row + 2 * place, row + 3 * place, row + 4 * place},
+                              points.values + i * TILE_INPUT * points.step,
+                              points.step,
+                              .count = place,
+                              .runs = band->tiles,
+                              .place_stride = TILE_OUTPUT * place,
+                              .point_stride = points.stride};
+        transform_lines(across, basis, adjoint);
     }
+    if (adjoint) transform_lines(down, basis, true);
 }
 
-void winograd_transform(TilePart part, Direction direction, float *points, size_t step,
-                        float *const *grid, size_t count) {
+ALWAYS_INLINE void transform_part(const Band *band, Points points, float *scratch, bool adjoint) {
+    if (band->part == INPUT_PART) transform_band(band, points, scratch, &INPUT, adjoint);
+    if (band->part == OUTPUT_PART) transform_band(band, points, scratch, &OUTPUT, adjoint);
+    if (band->part == KERNEL_PART) transform_band(band, points, scratch, &KERNEL, adjoint);
+}
+
+// Each case gets its own copy of the loops.
+VECTORISED static void transform_any(const Band *band, Direction direction, Points points,
+                                     float *scratch) {
     if (direction == TO_POINTS)
-        to_points(part, points, step, grid, count);
+        transform_part(band, points, scratch, false);
     else
-        from_points(part, points, step, grid, count);
+        transform_part(band, points, scratch, true);
+}
+
+void band_transform(const Band *band, Direction direction, Points points, float *scratch) {
+    transform_any(band, direction, points, scratch);
 }

@@ -6,13 +6,26 @@
 
 enum { TILE_INPUT = 5, TILE_OUTPUT = 4, TILE_KERNEL = 2, TILE_POINTS = 25 };
 
-typedef enum { INPUT_PART, OUTPUT_PART, KERNEL_PART } TilePart;
+typedef enum { INPUT_PART, OUTPUT_PART, KERNEL_PART, TILE_PARTS } TilePart;
 
-// FROM_POINTS is the adjoint of TO_POINTS. It adds to an input, because tiles overlap, and to a
-// kernel, whose gradient is a sum. It overwrites an output.
+// FROM_POINTS is the adjoint of TO_POINTS.
 typedef enum { TO_POINTS, FROM_POINTS } Direction;
 
-// Works on `count` channels. `grid` points at the channels of each place in the square, row by row.
-// Point p of the transformed square is at points + p * step.
-void winograd_transform(TilePart part, Direction direction, float *points, size_t step,
-                        float *const *grid, size_t count);
+// A matrix for each of the 25 points.
+typedef struct {
+    float *values;
+    size_t stride, step; // floats between rows, and between matrices
+} Points;
+
+// Tiles side by side, each of which is a row of the points' matrices. An input has padding of one
+// pixel on its left, and takes pixels in pairs: two phases at once. The rest is padding too.
+typedef struct {
+    TilePart part;
+    float *rows[TILE_INPUT]; // [pixels x pixel_stride], of which `channels` are used
+    size_t pixels, pixel_stride, channels, tiles;
+} Band;
+
+size_t band_scratch_floats(size_t tiles, size_t channels);
+
+// Going from the points overwrites the rows, but adds to an input's first, since tiles overlap.
+void band_transform(const Band *band, Direction direction, Points points, float *scratch);

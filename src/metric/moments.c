@@ -30,7 +30,7 @@ static void multiply(float *out, Matrix a, Matrix b, size_t rows, size_t columns
 #pragma omp parallel
     {
         const Range part = thread_share(rows, SIMD_FLOATS);
-        const Product mine = product_part(whole, part.first, part.count, 0, columns);
+        const Product mine = product_part(whole, part, (Range){0, columns});
         gemm(&mine);
     }
 }

@@ -21,8 +21,7 @@ void network_add(Network *network, Layer layer) {
         layer.module = last_layer(network)->module + 2 + last_layer(network)->has_norm;
 
     size_t *parameters = &network->parameter_count;
-    layer.weight =
-        reserve(parameters, kernel_points(shape) * shape->large_channels * shape->small_channels);
+    layer.weight = reserve(parameters, weight_rows(shape) * weight_stride(shape));
     layer.scale = reserve(parameters, layer.has_norm ? layer.channels : 0);
     layer.shift = reserve(parameters, layer.has_norm || layer.has_bias ? layer.channels : 0);
     layer.statistics = reserve(&network->statistics_count, 2 * layer.scale.count);
@@ -39,7 +38,7 @@ size_t widest_layer(const Network *network) {
 size_t network_size(const Network *network) {
     size_t size = 0;
     for (const Layer *layer = network->layers; layer <= last_layer(network); layer++)
-        size += layer->weight.count + layer->scale.count + layer->shift.count;
+        size += weight_count(&layer->shape) + layer->scale.count + layer->shift.count;
     return size;
 }
 
@@ -59,10 +58,14 @@ static void fill_uniform(float *parameters, Range range, float bound, RandomStre
 void network_initialise(float *parameters, const Network *network, RandomStream stream) {
     for (const Layer *layer = network->layers; layer <= last_layer(network); layer++) {
         const float bound = 1 / sqrtf((float)layer->inputs);
-        if (network->architecture == ARCH_DCGAN)
-            fill_normal(parameters, layer->weight, 0, stream);
-        else
-            fill_uniform(parameters, layer->weight, bound, stream);
+        for (size_t i = 0; i < weight_rows(&layer->shape); i++) {
+            const Range row = {layer->weight.first + i * weight_stride(&layer->shape),
+                               layer->shape.small_channels};
+            if (network->architecture == ARCH_DCGAN)
+                fill_normal(parameters, row, 0, stream);
+            else
+                fill_uniform(parameters, row, bound, stream);
+        }
         if (layer->has_bias) fill_uniform(parameters, layer->shift, bound, stream);
         fill_normal(parameters, layer->scale, 1, stream);
     }

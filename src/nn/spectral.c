@@ -12,7 +12,7 @@ Status spectral_create(Pool *pool, Spectral *spectral, const Network *network,
                        const float *parameters) {
     *spectral = (Spectral){.network = network, .parameters = parameters};
     for (size_t l = 0; l < network->layer_count; l++) {
-        TRY(POOL_ALLOC(pool, &spectral->left[l], spectral_left_size(&network->layers[l])));
+        TRY(POOL_ALLOC(pool, &spectral->left[l], weight_rows(&network->layers[l].shape)));
         TRY(POOL_ALLOC(pool, &spectral->right[l], network->layers[l].shape.small_channels));
     }
     return POOL_ALLOC(pool, &spectral->normalised, network->parameter_count);
@@ -40,7 +40,7 @@ static void multiply(float *out, const float *in, const Spectral *spectral, size
                      ConvMap *map) {
     const Layer *layer = &spectral->network->layers[l];
     const Conv dense = {.shape = {{UNIT_AXIS, UNIT_AXIS, UNIT_AXIS},
-                                  spectral_left_size(layer),
+                                  weight_rows(&layer->shape),
                                   layer->shape.small_channels}};
     map(out, in, spectral->parameters + layer->weight.first, 1,
         &(Epilogue){.activation = NO_ACTIVATION}, &dense);
@@ -50,7 +50,7 @@ void spectral_iterate(Spectral *spectral) {
     for (size_t l = 0; l < spectral->network->layer_count; l++) {
         const Layer *layer = &spectral->network->layers[l];
         multiply(spectral->left[l], spectral->right[l], spectral, l, conv_dense.up);
-        make_unit(spectral->left[l], spectral_left_size(layer));
+        make_unit(spectral->left[l], weight_rows(&layer->shape));
         multiply(spectral->right[l], spectral->left[l], spectral, l, conv_dense.down);
         make_unit(spectral->right[l], layer->shape.small_channels);
     }
@@ -76,17 +76,17 @@ void spectral_normalise(Spectral *spectral) {
 void spectral_backward(float *gradients, const Spectral *spectral) {
     for (size_t l = 0; l < spectral->network->layer_count; l++) {
         const Layer *layer = &spectral->network->layers[l];
-        const size_t columns = layer->shape.small_channels;
+        const size_t columns = layer->shape.small_channels, stride = weight_stride(&layer->shape);
         float *gradient = gradients + layer->weight.first;
         const float along = (float)dot_product(gradient, spectral->normalised + layer->weight.first,
                                                layer->weight.count);
         const float factor = 1 / spectral->singular_value[l], *right = spectral->right[l];
 #pragma omp parallel for if (layer->weight.count >= PARALLEL_FROM)
-        for (size_t row = 0; row < spectral_left_size(layer); row++) {
+        for (size_t row = 0; row < weight_rows(&layer->shape); row++) {
             const float left = along * spectral->left[l][row];
             for (size_t c = 0; c < columns; c++)
-                gradient[row * columns + c] =
-                    factor * (gradient[row * columns + c] - left * right[c]);
+                gradient[row * stride + c] =
+                    factor * (gradient[row * stride + c] - left * right[c]);
         }
     }
 }

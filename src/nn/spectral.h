@@ -12,10 +12,6 @@ typedef struct {
     float singular_value[MAX_LAYERS];
 } Spectral;
 
-static inline size_t spectral_left_size(const Layer *layer) {
-    return layer->weight.count / layer->shape.small_channels;
-}
-
 Status spectral_create(Pool *pool, Spectral *spectral, const Network *network,
                        const float *parameters);
 

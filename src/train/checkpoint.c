@@ -93,7 +93,7 @@ static Status transfer_rank_state(Archive *archive, Transfer transfer, Trainer *
     for (size_t l = 0; trainer->spectral.network && l < trainer->gan.critic.layer_count; l++) {
         const Layer *layer = &trainer->gan.critic.layers[l];
         TRY(transfer_vector(archive, transfer, spectral, layer->module, "left",
-                            trainer->spectral.left[l], spectral_left_size(layer)));
+                            trainer->spectral.left[l], weight_rows(&layer->shape)));
         TRY(transfer_vector(archive, transfer, spectral, layer->module, "right",
                             trainer->spectral.right[l], layer->shape.small_channels));
     }

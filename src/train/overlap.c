@@ -19,7 +19,7 @@ static double gradient_flops(const Network *network, Range layers, size_t rows) 
         const Layer *layer = &network->layers[l];
         const double points =
             (double)(layer->upward ? layer->inputs : layer->outputs) / layer->shape.small_channels;
-        flops += 2 * points * rows * layer->weight.count;
+        flops += 2 * points * rows * weight_count(&layer->shape);
     }
     return flops;
 }

@@ -20,7 +20,7 @@ static void reorder(float *ours, float *theirs, const ConvShape *shape, Transfer
         for (size_t c = 0; c < large; c++)
             for (size_t tap = 0; tap < taps; tap++)
                 for (size_t k = first; k < min_size(first + STRIP, small); k++) {
-                    const size_t our = (tap * large + c) * small + k;
+                    const size_t our = (tap * large + c) * weight_stride(shape) + k;
                     const size_t their = (k * large + c) * taps + tap;
                     if (transfer == SAVE)
                         theirs[their] = ours[our];
@@ -35,9 +35,9 @@ static Status transfer_weight(Archive *archive, Transfer transfer, const char *g
     const char *path;
     float *theirs;
     TRY(pool_format(&scratch, &path, "%s/%d.weight", group, layer->module));
-    TRY(POOL_ALLOC(&scratch, &theirs, layer->weight.count));
+    TRY(POOL_ALLOC(&scratch, &theirs, weight_count(&layer->shape)));
     if (transfer == LOAD)
-        TRY(archive_get(archive, theirs, path, ARCHIVE_FLOAT, layer->weight.count));
+        TRY(archive_get(archive, theirs, path, ARCHIVE_FLOAT, weight_count(&layer->shape)));
     reorder(weight, theirs, &layer->shape, transfer);
     if (transfer == LOAD) return OK;
     size_t shape[2 + MAX_AXES] = {layer->shape.small_channels, layer->shape.large_channels};

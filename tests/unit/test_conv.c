@@ -43,6 +43,7 @@ static long large_point(const ConvShape *shape, size_t small_point, size_t tap) 
 
 static void solve(Problem *p) {
     const size_t C = p->shape.large_channels, K = p->shape.small_channels;
+    const size_t stride = weight_stride(&p->shape);
     const size_t points = small_points(&p->shape);
     for (size_t row = 0; row < p->samples * points; row++)
         for (size_t tap = 0; tap < kernel_points(&p->shape); tap++) {
@@ -50,7 +51,7 @@ static void solve(Problem *p) {
             for (size_t c = 0; point >= 0 && c < C; c++)
                 for (size_t k = 0; k < K; k++) {
                     const size_t x = (row / points * large_points(&p->shape) + point) * C + c;
-                    const size_t y = row * K + k, w = (tap * C + c) * K + k;
+                    const size_t y = row * K + k, w = (tap * C + c) * stride + k;
                     p->down[y] += (double)p->large[x] * p->weights[w];
                     p->up[x] += (double)p->small[y] * p->weights[w];
                     p->gradient[w] += (double)p->large[x] * p->small[y];
@@ -78,7 +79,7 @@ static void check(const ConvMethod *method, ConvShape shape, size_t samples) {
     SCOPED_POOL(pool);
     const size_t large = samples * large_points(&shape) * shape.large_channels;
     const size_t small = samples * small_points(&shape) * shape.small_channels;
-    const size_t weights = kernel_points(&shape) * shape.large_channels * shape.small_channels;
+    const size_t weights = weight_rows(&shape) * weight_stride(&shape);
     Problem p = {shape, samples, .large = random_array(&pool, large, 0),
                  .small = random_array(&pool, small, 1),
                  .weights = random_array(&pool, weights, 2)};
@@ -97,6 +98,8 @@ static void check(const ConvMethod *method, ConvShape shape, size_t samples) {
         assert_close(out, p.down, small, true);
         method->up(out, p.small, p.weights, samples, &(Epilogue){.activation = RELU}, &conv);
         assert_close(out, p.up, large, true);
+        for (size_t i = 0; i < weights; i++)
+            if (i % weight_stride(&shape) >= shape.small_channels) out[i] = 0; // and must stay so
         method->weight_gradient(out, p.large, p.small, samples, &conv);
         assert_close(out, p.gradient, weights, false);
     }
@@ -114,15 +117,21 @@ Test(conv, winograd_with_several_blocks_of_channels) {
     check(&conv_winograd, (ConvShape){{UNIT_AXIS, halving(10), halving(6)}, 277, 3}, 270);
 }
 
+Test(conv, winograd_with_several_blocks_of_padded_weights) {
+    check(&conv_winograd, (ConvShape){{UNIT_AXIS, halving(8), halving(9)}, 64, 384}, 5);
+}
+
 Test(conv, im2col_on_signals_images_and_volumes) {
     check(&conv_im2col, (ConvShape){{UNIT_AXIS, UNIT_AXIS, halving(33)}, 2, 7}, 4);
     check(&conv_im2col, (ConvShape){{UNIT_AXIS, halving(28), halving(28)}, 3, 32}, 41);
     check(&conv_im2col, (ConvShape){{UNIT_AXIS, keeping(5), keeping(9)}, 17, 17}, 2);
+    check(&conv_im2col, (ConvShape){{UNIT_AXIS, halving(8), halving(8)}, 16, 256}, 3);
     check(&conv_im2col, (ConvShape){{halving(7), keeping(3), halving(8)}, 1, 5}, 3);
 }
 
 Test(conv, dense_on_vectors_and_whole_grids) {
     check(&conv_dense, (ConvShape){{UNIT_AXIS, UNIT_AXIS, UNIT_AXIS}, 130, 77}, 65);
+    check(&conv_dense, (ConvShape){{UNIT_AXIS, UNIT_AXIS, UNIT_AXIS}, 256, 512}, 300);
     check(&conv_dense, (ConvShape){{UNIT_AXIS, covering(3), covering(4)}, 40, 1}, 50);
 }
 

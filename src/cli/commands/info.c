@@ -83,8 +83,8 @@ static Status print_run(Pool *pool, const char *path) {
     if (options.json)
         return json_print(json_pack(
             "{ss sI sI sI so so}", "checkpoint", model->path, "step", (json_int_t)model->step,
-            "generator_parameters", (json_int_t)model->gan.generator.parameter_count,
-            "critic_parameters", (json_int_t)model->gan.critic.parameter_count, "settings",
+            "generator_parameters", (json_int_t)network_size(&model->gan.generator),
+            "critic_parameters", (json_int_t)network_size(&model->gan.critic), "settings",
             settings_to_json(&model->settings), "data", codec_to_json(model->codec, false)));
     TRY(codec_describe(pool, &reading, model->codec, true));
     TRY(model_describe(pool, &networks, model));

@@ -1,0 +1,141 @@
+#include "kernel/winograd_tiles.h"
+
+#include "kernel/simd.h"
+
+static size_t tiles_across(const ConvShape *shape) {
+    return divide_up(shape->axes[2].small, TILE_OUTPUT);
+}
+
+size_t matrix_length(const ConvShape *shape, Dimension dimension, size_t count) {
+    const size_t tiles = divide_up(shape->axes[1].small, TILE_OUTPUT) * tiles_across(shape);
+    return count * (const size_t[]){[SAMPLES] = tiles, [DEPTH] = 2, [WIDTH] = 1}[dimension];
+}
+
+size_t tiles_lay_out(Tiles *t, float *workspace) {
+    const ConvShape *shape = t->shape;
+    const size_t tiles = block_length(t, SAMPLES);
+    const size_t depth = block_length(t, DEPTH), width = block_length(t, WIDTH);
+    const size_t rows[] = {[INPUT_PART] = tiles, [OUTPUT_PART] = tiles, [KERNEL_PART] = depth};
+    const size_t image_row = round_up(max_size(shape->axes[2].large * shape->large_channels,
+                                               shape->axes[2].small * shape->small_channels),
+                                      SIMD_FLOATS);
+    size_t used = 2 * image_row;
+    for (TilePart part = 0; part < TILE_PARTS; part++) {
+        Points *points = &t->points[part];
+        points->stride = gemm_stride(round_up(part == INPUT_PART ? depth : width, SIMD_FLOATS));
+        // An odd number of cache lines, so that the 25 points do not fight for one cache set.
+        points->step = round_up(rows[part] * points->stride, 2 * SIMD_FLOATS) + SIMD_FLOATS;
+        if (workspace) points->values = workspace + used;
+        used += TILE_POINTS * points->step;
+    }
+    if (workspace) {
+        t->zeros = memset(workspace, 0, image_row * sizeof *workspace);
+        t->spare = workspace + image_row;
+        t->scratch = workspace + used;
+    }
+    return used + round_up(band_scratch_floats(tiles_across(shape), max_size(depth / 2, width)),
+                           SIMD_FLOATS);
+}
+
+static Points from_place(Points points, size_t row, size_t column) {
+    points.values += row * points.stride + column;
+    return points;
+}
+
+// The part of the block's depth that lies on the even or the odd padded rows.
+typedef struct {
+    size_t parity;
+    Range channels;
+    size_t place; // in the block's matrices, where [even or odd pixels][channels] follow
+} Phase;
+
+static Phase phase_of(const Tiles *t, size_t parity) {
+    const size_t channels = t->shape->large_channels;
+    const Range depth = range_overlap(t->block[DEPTH], (Range){parity * channels, channels});
+    return (Phase){parity, (Range){depth.first - parity * channels, depth.count},
+                   2 * (depth.first - t->block[DEPTH].first)};
+}
+
+static void transform_kernels(const Tiles *t, float *weights, Phase phase, Direction direction) {
+    const size_t stride = weight_stride(t->shape), tap = t->shape->large_channels * stride;
+    float *first =
+        weights + phase.parity * 4 * tap + phase.channels.first * stride + t->block[WIDTH].first;
+    for (size_t kx = 0, row = phase.place; kx < 2; kx++)
+        for (size_t channel = 0; channel < phase.channels.count; channel++, row++) {
+            float *corner = first + kx * tap + channel * stride;
+            const Band band = {KERNEL_PART, {corner, corner + 2 * 4 * tap}, TILE_KERNEL,
+                               2 * tap,     t->block[WIDTH].count,          .tiles = 1};
+            band_transform(&band, direction, from_place(t->points[KERNEL_PART], row, 0),
+                           t->scratch);
+        }
+}
+
+// With an epilogue, from the points to the grid; without, the other way.
+static void transform_inputs(const Tiles *t, float *large, Phase phase, const Epilogue *epilogue) {
+    const ConvAxis ys = t->shape->axes[1];
+    const size_t width = t->shape->axes[2].large, channels = t->shape->large_channels;
+    Band band = {INPUT_PART, .pixels = width, channels, phase.channels.count,
+                 tiles_across(t->shape)};
+    const Range samples = t->block[SAMPLES];
+    for (size_t sample = samples.first, tile = 0; sample < range_end(samples); sample++)
+        for (size_t top = 0; top < ys.small; top += TILE_OUTPUT, tile += band.tiles) {
+            const size_t first_y = 2 * top + phase.parity - 1; // -1 wraps round
+            for (size_t i = 0, y = first_y; i < TILE_INPUT; i++, y += 2)
+                band.rows[i] = y < ys.large ? large + (sample * ys.large + y) * width * channels +
+                                                  phase.channels.first
+                               : epilogue ? t->spare
+                                          : t->zeros;
+            for (size_t x = 0; epilogue && top == 0 && x < width; x++) // it is added to
+                memset(band.rows[0] + x * channels, 0, band.channels * sizeof *large);
+            band_transform(&band, epilogue ? FROM_POINTS : TO_POINTS,
+                           from_place(t->points[INPUT_PART], tile, phase.place), t->scratch);
+            const size_t finished = top + TILE_OUTPUT < ys.small ? TILE_OUTPUT : TILE_INPUT;
+            for (size_t i = 0, y = first_y; epilogue && i < finished; i++, y += 2)
+                if (y < ys.large)
+                    epilogue_apply(large, large, epilogue,
+                                   (Block){{(sample * ys.large + y) * width, width},
+                                           phase.channels,
+                                           channels});
+        }
+}
+
+// Likewise.
+static void transform_outputs(const Tiles *t, float *small, const Epilogue *epilogue) {
+    const size_t height = t->shape->axes[1].small, width = t->shape->axes[2].small;
+    const size_t channels = t->shape->small_channels;
+    const Range samples = t->block[SAMPLES], some = t->block[WIDTH];
+    Band band = {OUTPUT_PART, .pixels = width, channels, some.count, tiles_across(t->shape)};
+    for (size_t sample = samples.first, tile = 0; sample < range_end(samples); sample++)
+        for (size_t top = 0; top < height; top += TILE_OUTPUT, tile += band.tiles) {
+            const size_t rows = min_size(TILE_OUTPUT, height - top);
+            const Block pixels = {{(sample * height + top) * width, rows * width}, some, channels};
+            for (size_t i = 0; i < TILE_OUTPUT; i++)
+                band.rows[i] = i < rows
+                                   ? small + (pixels.rows.first + i * width) * channels + some.first
+                               : epilogue ? t->spare
+                                          : t->zeros;
+            band_transform(&band, epilogue ? FROM_POINTS : TO_POINTS,
+                           from_place(t->points[OUTPUT_PART], tile, 0), t->scratch);
+            if (epilogue) epilogue_apply(small, small, epilogue, pixels);
+        }
+}
+
+static void transform(const Tiles *t, TilePart part, float *array, const Epilogue *epilogue) {
+    if (part == OUTPUT_PART) transform_outputs(t, array, epilogue);
+    for (size_t parity = 0; part != OUTPUT_PART && parity < 2; parity++) {
+        const Phase phase = phase_of(t, parity);
+        if (!phase.channels.count) continue;
+        if (part == INPUT_PART)
+            transform_inputs(t, array, phase, epilogue);
+        else
+            transform_kernels(t, array, phase, epilogue ? FROM_POINTS : TO_POINTS);
+    }
+}
+
+void tiles_load(const Tiles *tiles, TilePart part, const float *array) {
+    transform(tiles, part, (float *)array, NULL);
+}
+
+void tiles_store(const Tiles *tiles, TilePart part, float *array, const Epilogue *epilogue) {
+    transform(tiles, part, array, epilogue);
+}
