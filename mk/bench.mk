@@ -1,11 +1,15 @@
-# Times the training step beside PyTorch and JAX. results/speed.md has the method.
+# Times every feature beside its fastest peer. results/speed.md has the method.
 PEERS ?= $(BUILD)/peers
-WORKLOADS ?= table-gp mlp mlp-gp dcgan32 dcgan32-gp dcgan64
 
 .PHONY: bench
-bench: all $(PEERS)/bin/torchrun
-	$(PEERS)/bin/python bench/compare.py $(PROGRAM) $(WORKLOADS)
+bench: all $(BUILD)/bench/peak $(PEERS)/bin/torchrun
+	@env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE -u OMP_NUM_THREADS PYTHONPATH=bench/peers \
+	    WGAN_BUILD=$(abspath $(BUILD)) $(PEERS)/bin/python bench/run.py $(PARTS)
+
+$(BUILD)/bench/peak: bench/peak.c
+	@mkdir -p $(@D)
+	$(call announce,CC) $(CC) -O3 -march=native -ffp-contract=fast -fopenmp -o $@ $<
 
 $(PEERS)/bin/torchrun:
 	$(PYTHON) -m venv $(PEERS)
-	$(PEERS)/bin/pip install --quiet torch jax numpy scipy pandas scikit-learn
+	$(PEERS)/bin/pip install --quiet torch jax numpy scipy pandas scikit-learn pot h5py pillow

@@ -1,10 +1,10 @@
 #!/usr/bin/env python3
-"""Times the clipped workloads of torch_wgan.py under DistributedDataParallel, over gloo.
+"""Times the clipped workloads under DistributedDataParallel, over gloo.
 
 DDP sums the gradients while the backward pass goes on. Batch norm stays within each rank, which
 spares PyTorch the sums that wgan_dist makes for it.
 
-    bench/slow-link 1 torch python bench/torch_ddp.py dcgan64 --channels-last
+    bench/slow-link 1 torch python bench/peers/torch_ddp.py dcgan64 --channels-last
 """
 
 import argparse
@@ -17,7 +17,8 @@ import torch
 import torch.distributed as dist
 from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
-from torch_wgan import CRITIC_UPDATES, WORKLOADS, Workload, networks
+from torch_networks import networks
+from workloads import CRITIC_UPDATES, WORKLOADS, Workload
 
 WARM_UP_STEPS = 2  # DDP orders its buckets after the first backward pass
 
@@ -69,7 +70,7 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument(
-        "workload", choices=[name for name, w in WORKLOADS.items() if not w.penalty]
+        "workload", choices=[name for name, w in WORKLOADS.items() if w.loss == "wgan"]
     )
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--steps", type=int, default=3)

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times the dense workloads of torch_wgan.py in JAX, with a whole step compiled by XLA.
+"""Times the dense workloads in JAX, with a whole step compiled by XLA.
 
     jax_wgan.py table-gp
 
@@ -16,27 +16,20 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 from jax import random, tree
+from workloads import CRITIC_UPDATES, add_arguments, chosen_workload
 
 Array = Any
 Layers = list[tuple[Array, Array]]  # weights and biases
 Net = tuple[Layers, Layers]  # parameters, and their mean squared gradients
 State = tuple[Net, Net, Array]  # generator, critic, random key
 
-CRITIC_UPDATES = 5
-WORKLOADS = {  # columns, latent, width, batch, penalty
-    "table-gp": (10, 32, 128, 256, True),
-    "mlp": (784, 100, 512, 64, False),
-    "mlp-gp": (784, 100, 512, 64, True),
-}
-
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-parser.add_argument("workload", choices=WORKLOADS)
-parser.add_argument("--seconds", type=float, default=4)
-parser.add_argument("--batch", type=int)
-parser.add_argument("--width", type=int)
+add_arguments(parser)
 args = parser.parse_args()
-columns, latent, width, batch, penalised = WORKLOADS[args.workload]
-batch, width = args.batch or batch, args.width or width
+arch, shape, latent, width, batch, loss_name, classes = chosen_workload(args)
+if arch != "mlp" or classes or loss_name not in ("wgan", "wgan-gp"):
+    parser.error("only dense networks without classes, with clipping or the penalty")
+columns, penalised = shape[0], loss_name == "wgan-gp"
 
 
 def network(key: Array, sizes: list[int]) -> Net:
