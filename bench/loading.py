@@ -75,8 +75,8 @@ def arrays() -> None:
 
 def read_image(path: Path, side: int) -> NDArray[np.uint8]:
     with Image.open(path) as image:
-        image.draft("RGB", (side, side))
-        return np.asarray(ImageOps.fit(image, (side, side), Image.Resampling.BILINEAR))
+        image.draft("RGB", (2 * side, 2 * side))  # the same quality as ours
+        return np.asarray(ImageOps.fit(image, (side, side), Image.Resampling.LANCZOS))
 
 
 def read_folder(folder: Path, side: int, threads: int) -> object:

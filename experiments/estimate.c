@@ -22,7 +22,7 @@ typedef struct {
 static Status mean_score(double *mean, const ToyRun *run, const float *samples) {
     float scores[JUDGED];
     TRY(infer_scores(scores, &run->trainer->gan, run->trainer->final_critic, samples, NULL,
-                     JUDGED));
+                     (Range){0, JUDGED}));
     *mean = 0;
     for (size_t i = 0; i < JUDGED; i++)
         *mean += (double)scores[i] / JUDGED;

@@ -37,18 +37,19 @@ Status draw_samples(const Drawn *drawn, const Model *model, Draw draw) {
     condition_encode(drawn->encoded_conditions, &codec->condition, drawn->conditions, draw.count);
     TRY(model_generate(model, drawn->encoded, draw.latents, drawn->encoded_conditions, draw.seed,
                        draw.first, draw.count));
-    bool has_nan = false;
-    for (size_t i = 0; i < draw.count * features; i++)
-        has_nan |= isnan(drawn->encoded[i]) != 0;
-    if (has_nan) return FAIL("the generator gave NaN; are the latents and conditions in range?");
-#pragma omp parallel if (draw.count * features >= PARALLEL_FROM)
+    int nans = 0;
+#pragma omp parallel if (draw.count * features >= PARALLEL_FROM) reduction(| : nans)
     {
         const Range mine = thread_share(draw.count, 1);
-        codec_decode(drawn->values + mine.first * codec->value_count, codec,
-                     drawn->encoded + mine.first * features,
-                     drawn->encoded_conditions + mine.first * condition_width(&codec->form),
-                     mine.count);
+        for (size_t i = mine.first * features; i < range_end(mine) * features; i++)
+            nans |= isnan(drawn->encoded[i]);
+        if (!nans)
+            codec_decode(drawn->values + mine.first * codec->value_count, codec,
+                         drawn->encoded + mine.first * features,
+                         drawn->encoded_conditions + mine.first * condition_width(&codec->form),
+                         mine.count);
     }
+    if (nans) return FAIL("the generator gave NaN; are the latents and conditions in range?");
     if (codec->columns) complete_rows(drawn, codec, draw);
     return OK;
 }

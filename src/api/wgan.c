@@ -5,9 +5,8 @@
 #include <string.h>
 
 #include "api/draw.h"
+#include "kernel/threads.h"
 #include "store/hdf5_call.h"
-
-enum { BLOCK_VALUES = 1 << 18, SMALLEST_BLOCK = 16 }; // bound the memory of a call
 
 struct wgan_model {
     Pool pool;
@@ -95,25 +94,23 @@ static Status check_arguments(const wgan_model *model, const void *out, const do
     return OK;
 }
 
-static size_t block_of(const Codec *codec, size_t count) {
-    const size_t width = max_size(codec->value_count, codec->form.features);
-    return min_size(count, max_size(BLOCK_VALUES / width, SMALLEST_BLOCK));
-}
-
 static Status sample(const wgan_model *handle, double *samples, Draw whole) {
     TRY(check_arguments(handle, samples, whole.conditions, whole.count));
     const Codec *codec = handle->model->codec;
-    const size_t block = block_of(codec, whole.count), size = codec->value_count;
+    const size_t portion = model_portion(handle->model, &handle->model->gan.generator);
+    const size_t size = codec->value_count;
     SCOPED_POOL(scratch);
     Drawn drawn;
-    TRY(drawn_create(&scratch, &drawn, codec, block));
-    for (size_t done = 0; done < whole.count; done += block) {
-        const Draw draw = {whole.seed, whole.first + done, min_size(block, whole.count - done),
+    TRY(drawn_create(&scratch, &drawn, codec, min_size(portion, whole.count)));
+    for (size_t done = 0, count; done < whole.count; done += count) {
+        count = min_size(portion - (whole.first + done) % portion, whole.count - done);
+        const Draw draw = {whole.seed, whole.first + done, count,
                            whole.latents ? whole.latents + done * wgan_latent_size(handle) : NULL,
                            whole.conditions ? whole.conditions + done * wgan_condition_size(handle)
                                             : NULL};
         TRY(draw_samples(&drawn, handle->model, draw));
-        for (size_t i = 0; i < draw.count; i++)
+#pragma omp parallel for if (count * size >= PARALLEL_FROM)
+        for (size_t i = 0; i < count; i++)
             codec_values_to_stored(samples + (done + i) * size, codec, drawn.values + i * size,
                                    VALUE_FLOAT64);
     }
@@ -136,30 +133,51 @@ int wgan_draw_conditions(const wgan_model *model, double *conditions, size_t cou
     return 0;
 }
 
+typedef struct {
+    const Codec *codec;
+    const double *samples; // the caller's
+    Range rows;            // those that `room` is for
+    Drawn room;
+} Encoding;
+
+enum { ENCODED_AT_ONCE = 32 };
+
+static Status encode_some(void *context, size_t index) {
+    const Encoding *job = context;
+    const Codec *codec = job->codec;
+    const size_t size = codec->value_count, first = index * ENCODED_AT_ONCE;
+    const size_t count = min_size(ENCODED_AT_ONCE, job->rows.count - first);
+    double *values = job->room.values + first * size;
+    for (size_t i = 0; i < count; i++)
+        codec_values_from_stored(values + i * size, codec,
+                                 job->samples + (job->rows.first + first + i) * size,
+                                 VALUE_FLOAT64);
+    for (size_t i = 0; i < count * size; i++)
+        if (isinf(values[i]) || (isnan(values[i]) && !codec->columns))
+            return FAIL("sample %zu holds %g", job->rows.first + first + i / size, values[i]);
+    codec_encode(job->room.encoded + first * codec->form.features, codec, values, count);
+    return OK;
+}
+
 static Status score(const wgan_model *handle, float *scores, size_t count, const double *samples,
                     const double *conditions) {
     TRY(check_arguments(handle, scores, conditions, count));
-    const Codec *codec = handle->model->codec;
-    const size_t block = block_of(codec, count), size = codec->value_count;
+    const Model *model = handle->model;
+    const size_t portion = model_portion(model, &model->gan.critic);
     const size_t width = wgan_condition_size(handle);
     if (count && (!samples || (width && !conditions)))
         return FAIL("the samples, or the conditions of a conditional model, are NULL");
     SCOPED_POOL(scratch);
-    Drawn room;
-    TRY(drawn_create(&scratch, &room, codec, block));
-    for (size_t done = 0; done < count; done += block) {
-        const size_t part = min_size(block, count - done);
-        for (size_t i = 0; i < part; i++)
-            codec_values_from_stored(room.values + i * size, codec, samples + (done + i) * size,
-                                     VALUE_FLOAT64);
-        for (size_t i = 0; i < part * size; i++)
-            if (isinf(room.values[i]) || (isnan(room.values[i]) && !codec->columns))
-                return FAIL("sample %zu holds %g", done + i / size, room.values[i]);
-        codec_encode(room.encoded, codec, room.values, part);
+    Encoding job = {model->codec, .samples = samples};
+    TRY(drawn_create(&scratch, &job.room, model->codec, min_size(portion, count)));
+    for (size_t done = 0; done < count; done += portion) {
+        job.rows = (Range){done, min_size(portion, count - done)};
+        TRY(threads_run(divide_up(job.rows.count, ENCODED_AT_ONCE), encode_some, &job));
         if (width)
-            condition_encode(room.encoded_conditions, &codec->condition, conditions + done * width,
-                             part);
-        TRY(model_score(handle->model, scores + done, room.encoded, room.encoded_conditions, part));
+            condition_encode(job.room.encoded_conditions, &model->codec->condition,
+                             conditions + done * width, job.rows.count);
+        TRY(model_score(model, scores + done, job.room.encoded, job.room.encoded_conditions,
+                        job.rows));
     }
     return OK;
 }

@@ -1,6 +1,7 @@
 #include "base/pool.h"
 
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -33,7 +34,8 @@ static Status add_entry(Pool *pool, PoolEntry contents) {
     }
     *entry = contents;
     entry->older = pool->newest;
-    pool->newest = entry;
+    while (!atomic_compare_exchange_weak(&pool->newest, &entry->older, entry)) {
+    }
     return OK;
 }
 

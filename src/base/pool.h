@@ -8,8 +8,8 @@
 
 typedef struct PoolEntry PoolEntry;
 typedef struct {
-    PoolEntry *newest;
-} Pool; // starts as {0}; for one thread at a time
+    _Atomic(PoolEntry *) newest;
+} Pool; // starts as {0}; several threads may add to it at once
 
 // Declares a pool that is released when its scope ends.
 #define SCOPED_POOL(name) __attribute__((cleanup(pool_release))) Pool name = {0}

@@ -80,6 +80,7 @@ static Status dispatch(Pool *pool, char **words, size_t count) {
 
 int main(int argc, char **argv) {
     Pool pool = {0};
+    gemm_dismiss_openblas_threads();
     Status status = comm_start();
     if (comm_rank() == 0) log_set_sink(print_remark);
     if (status == OK) status = dispatch(&pool, argv + 1, argc - 1);

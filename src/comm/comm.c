@@ -156,6 +156,26 @@ Status comm_broadcast_text(Pool *pool, const char **text) {
     return comm_broadcast((char *)*text, bytes, 0);
 }
 
+static Status pass_bytes(void *data, size_t bytes, int sender) {
+    for (size_t done = 0; done < bytes; done += LARGEST_MESSAGE) {
+        const int count = (int)min_size(bytes - done, LARGEST_MESSAGE);
+        char *at = (char *)data + done;
+        if (world_rank == sender)
+            TRY(MPI_CALL(MPI_Ssend(at, count, MPI_BYTE, 0, 0, MPI_COMM_WORLD)));
+        else
+            TRY(MPI_CALL(
+                MPI_Recv(at, count, MPI_BYTE, sender, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE)));
+    }
+    return OK;
+}
+
+Status comm_pass_to_first(Pool *pool, const char **bytes, size_t *length, int sender) {
+    if (sender == 0 || (world_rank != 0 && world_rank != sender)) return OK;
+    TRY(pass_bytes(length, sizeof *length, sender));
+    if (world_rank == 0) TRY(POOL_ALLOC(pool, bytes, *length));
+    return pass_bytes((char *)*bytes, *length, sender);
+}
+
 Status comm_gather_shares(void *items, size_t total, size_t item_bytes) {
     if (world_size == 1 || item_bytes == 0) return OK;
     if (total > INT_MAX || item_bytes > INT_MAX)

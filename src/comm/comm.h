@@ -29,6 +29,9 @@ Status comm_broadcast(void *data, size_t bytes, int root);
 // Gives every rank rank 0's text, which may be NULL.
 Status comm_broadcast_text(Pool *pool, const char **text);
 
+// Gives rank 0 the bytes of rank `sender`. Other ranks may pass by.
+Status comm_pass_to_first(Pool *pool, const char **bytes, size_t *length, int sender);
+
 // `items` has `total` items, of which each rank has filled its comm_share(). Fills in the rest.
 Status comm_gather_shares(void *items, size_t total, size_t item_bytes);
 

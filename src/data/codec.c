@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include "kernel/random.h"
+#include "kernel/simd.h"
 
 enum { PIECE = 512 }; // values that are converted at a time, on the stack
 
@@ -73,6 +74,11 @@ static void decode_row(double *row, const Codec *codec, const float *features,
     }
 }
 
+VECTORISED static void round_to_whole(double *values, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        values[i] = nearbyint(values[i]) + 0.0; // + 0.0 turns -0 into 0
+}
+
 void codec_decode(double *values, const Codec *codec, const float *samples, const float *conditions,
                   size_t count) {
     if (codec->columns) {
@@ -86,9 +92,7 @@ void codec_decode(double *values, const Codec *codec, const float *samples, cons
     for (size_t channel = 0; count && channel < stride; channel++)
         transform_decode(values + channel, &codec->transforms[channel], samples + channel,
                          total - channel, stride);
-    if (value_type_is_whole(codec->type))
-        for (size_t i = 0; i < total; i++)
-            values[i] = nearbyint(values[i]) + 0.0; // + 0.0 turns -0 into 0
+    if (value_type_is_whole(codec->type)) round_to_whole(values, total);
 }
 
 // `count` values that start at value `first` of a sample.
@@ -158,9 +162,14 @@ void codec_values_to_stored(void *stored, const Codec *codec, const double *valu
                             ValueType type) {
     const size_t planes = plane_count(codec), length = codec->value_count / planes;
     if (planes == 1) values_narrow(stored, values, type, length);
-    for (size_t i = 0; planes > 1 && i < codec->value_count; i++)
-        values_narrow((char *)stored + i * value_types[type].bytes,
-                      &values[i % length * planes + i / length], type, 1);
+    double piece[PIECE];
+    for (size_t plane = 0; planes > 1 && plane < planes; plane++)
+        for (size_t first = 0; first < length; first += PIECE) {
+            const size_t count = min_size(PIECE, length - first), at = plane * length + first;
+            for (size_t i = 0; i < count; i++)
+                piece[i] = values[(first + i) * planes + plane];
+            values_narrow((char *)stored + at * value_types[type].bytes, piece, type, count);
+        }
 }
 
 void codec_draw_conditions(float *conditions, const Codec *codec, uint64_t seed, uint64_t first,

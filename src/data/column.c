@@ -83,15 +83,14 @@ static Status place_knots(Pool *pool, Column *column, const double *sorted, size
     return OK;
 }
 
-static Status fit_numbers(Pool *pool, Column *column, const double *values, size_t rows,
-                          size_t stride) {
+static Status fit_numbers(Pool *pool, Column *column, const double *values, size_t rows) {
     SCOPED_POOL(scratch);
     double *sorted;
     TRY(POOL_ALLOC(&scratch, &sorted, rows + 2));
     size_t count = 0;
     bool has_low = false, has_high = false;
     for (size_t row = 0; row < rows; row++) {
-        const double value = values[row * stride];
+        const double value = values[row];
         if (!isnan(value)) sorted[count++] = value;
         has_low |= value == column->low;
         has_high |= value == column->high;
@@ -103,14 +102,14 @@ static Status fit_numbers(Pool *pool, Column *column, const double *values, size
     return count ? place_knots(pool, column, sorted, count) : OK;
 }
 
-Status column_fit(Pool *pool, Column *column, const double *values, size_t rows, size_t stride) {
+Status column_fit(Pool *pool, Column *column, const double *values, size_t rows) {
     if (!column_is_learned(column)) return OK;
     TRY(POOL_ALLOC(pool, &column->levels, column->category_count + FEW_VALUES + 1));
     while (column->level_count < column->category_count) {
         column->levels[column->level_count] = (double)column->level_count;
         column->level_count++;
     }
-    if (column->kind != COLUMN_CATEGORY) TRY(fit_numbers(pool, column, values, rows, stride));
+    if (column->kind != COLUMN_CATEGORY) TRY(fit_numbers(pool, column, values, rows));
     if (column->missing_share > 0) column->levels[column->level_count++] = NAN;
     return OK;
 }

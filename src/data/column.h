@@ -52,9 +52,9 @@ static inline bool column_is_learned(const Column *column) {
 size_t column_choices(const Column *column);
 size_t column_features(const Column *column);
 
-// Chooses the levels and knots from every `stride`th value, which may be a subsample, and from
+// Chooses the levels and knots from the values, which may be a subsample, and from
 // the column's range and missing share.
-Status column_fit(Pool *pool, Column *column, const double *values, size_t rows, size_t stride);
+Status column_fit(Pool *pool, Column *column, const double *values, size_t rows);
 
 // Gives every distinct value a level, and fails if there are more than MAX_CATEGORIES.
 Status column_fit_as_classes(Pool *pool, Column *column, const double *values, size_t rows,

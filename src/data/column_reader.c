@@ -92,13 +92,18 @@ static bool read_date(ColumnReader *reader, double *value, const char *text) {
 
 static Status add_category(ColumnReader *reader, double *value, const char *text, size_t length) {
     const bool is_guarded = text[0] == '\'' && cell_is_formula(text + 1);
+    text += is_guarded;
+    length -= is_guarded;
+    if (reader->dictionary && dictionary_find(reader->dictionary, value, text, length)) return OK;
+    if (!reader->pool) return FAIL("a new category");
     if (!reader->dictionary) TRY(dictionary_create(reader->pool, &reader->dictionary));
-    return dictionary_add(reader->dictionary, value, text + is_guarded, length - is_guarded);
+    return dictionary_add(reader->dictionary, value, text, length);
 }
 
 static Status add_missing(ColumnReader *reader, double *value, const char *text) {
     *value = NAN;
     if (reader->column->missing_text) return OK;
+    if (!reader->pool) return FAIL("a first missing value");
     return pool_format(reader->pool, &reader->column->missing_text, "%s", text);
 }
 
@@ -140,6 +145,21 @@ Status column_reader_add(ColumnReader *reader, double *value, const char *text, 
     reader->has_values = true;
     note_precision(reader->column, &number);
     return OK;
+}
+
+void column_reader_copy(ColumnReader *copy, Column *column, const ColumnReader *reader) {
+    *column = *reader->column;
+    *copy = *reader;
+    copy->column = column;
+    copy->pool = NULL;
+}
+
+bool column_reader_agrees(const ColumnReader *copy, const ColumnReader *reader) {
+    const Column *theirs = copy->column, *own = reader->column;
+    return copy->reading == reader->reading && copy->has_values == reader->has_values &&
+           copy->order_is_proven == reader->order_is_proven && theirs->decimals <= own->decimals &&
+           theirs->digits <= own->digits && theirs->prefix == own->prefix &&
+           theirs->suffix == own->suffix;
 }
 
 static const char *find_text(const Dictionary *dictionary, const char *text) {

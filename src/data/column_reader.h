@@ -8,7 +8,7 @@
 #include "data/dictionary.h"
 
 typedef struct {
-    Pool *pool;
+    Pool *pool; // NULL in a copy
     Column *column;
     int choice; // a ColumnKind or ColumnChoice
     const char *own_missing, *known_missing;
@@ -33,6 +33,11 @@ void column_reader_rewind(ColumnReader *reader);
 
 Status column_reader_add(ColumnReader *reader, double *value, const char *text, size_t length,
                          size_t line);
+
+// A copy, with a `column` of its own, can read later cells on another thread. It fails where it
+// would have to allocate. Its values hold if it still agrees with the reader when their turn comes.
+void column_reader_copy(ColumnReader *copy, Column *column, const ColumnReader *reader);
+bool column_reader_agrees(const ColumnReader *copy, const ColumnReader *reader);
 
 // After a pass that need not be repeated. `values` has the column at every `stride`th place.
 Status column_reader_finish(ColumnReader *reader, double *values, size_t rows, size_t stride);

@@ -7,8 +7,9 @@
 #include "data/dataset_private.h"
 #include "data/text.h"
 #include "kernel/random.h"
+#include "kernel/threads.h"
 
-enum { MAX_FEATURES = 100000, FITTED_ROWS = 1 << 15 };
+enum { MAX_FEATURES = 100000, FITTED_ROWS = 1 << 15, LINE = 8 }; // LINE: doubles in a cache line
 
 static Status fit_condition(Pool *pool, Condition *condition, Table *table,
                             const DataOptions *options) {
@@ -25,21 +26,39 @@ static Status fit_condition(Pool *pool, Condition *condition, Table *table,
     return condition_fit(pool, condition, table, picks, count, options->condition_kind);
 }
 
+typedef struct {
+    Pool *pool;
+    Table *table;
+    const double *by_column; // [column_count x rows]
+    size_t rows;
+} Fitting;
+
+static Status fit_column(void *context, size_t i) {
+    const Fitting *fitting = context;
+    Column *column = &fitting->table->columns[i];
+    if (column->condition >= 0) return OK;
+    return column_fit(fitting->pool, column, fitting->by_column + i * fitting->rows, fitting->rows);
+}
+
 // A long table gives its quantiles from one row of each equal stretch.
 static Status fit_columns(Pool *pool, Table *table) {
     const size_t count = table->column_count, rows = min_size(table->rows, FITTED_ROWS);
     SCOPED_POOL(scratch);
-    double *values = table->values;
-    if (rows < table->rows) TRY(POOL_ALLOC(&scratch, &values, rows * count));
-    for (size_t i = 0; rows < table->rows && i < rows; i++) {
+    double *by_column;
+    size_t *picks;
+    TRY(POOL_ALLOC(&scratch, &by_column, count * rows));
+    TRY(POOL_ALLOC(&scratch, &picks, rows));
+    for (size_t i = 0; i < rows; i++) {
         const Range stretch = range_part(table->rows, i, rows);
-        const size_t row =
+        picks[i] =
             stretch.first + random_bits((RandomStream){0, RANDOM_SUBSAMPLE, 0}, i) % stretch.count;
-        memcpy(values + i * count, table->values + row * count, count * sizeof *values);
     }
-    for (size_t i = 0; i < count; i++)
-        if (table->columns[i].condition < 0)
-            TRY(column_fit(pool, &table->columns[i], values + i, rows, count));
+#pragma omp parallel for
+    for (size_t first = 0; first < rows; first += LINE)
+        for (size_t column = 0; column < count; column++)
+            for (size_t i = first; i < min_size(first + LINE, rows); i++)
+                by_column[column * rows + i] = table->values[picks[i] * count + column];
+    TRY(threads_run(count, fit_column, &(Fitting){pool, table, by_column, rows}));
     return columns_find_followers(pool, table->columns, count, table->values, table->rows);
 }
 
@@ -80,18 +99,19 @@ Status dataset_open_table(Pool *pool, Dataset *dataset, const Request *request) 
     SCOPED_POOL(scratch);
     Pool *table_pool = comm_size() == 1 ? pool : &scratch; // a lone rank keeps what it has read
     Table table = {0};
-    Codec fitted;
-    const Codec *codec = request->known ? request->known : &fitted;
+    Codec *fitted;
+    TRY(POOL_ALLOC(table_pool, &fitted, 1));
+    const Codec *codec = request->known ? request->known : fitted;
     double *values, *conditions = NULL;
     if (comm_rank() == 0) {
         Request reading = *request;
         if (reading.known && !reading.known->columns) reading.known = NULL;
         TRY(table_read(table_pool, &table, &reading));
-        TRY(status_in(match_codec(table_pool, &fitted, &table, request), "%s", dataset->name));
+        TRY(status_in(match_codec(table_pool, fitted, &table, request), "%s", dataset->name));
         TRY(status_in(condition_extract(&scratch, &conditions, &codec->condition, &table), "%s",
                       dataset->name));
     }
-    if (!request->known) TRY(codec_broadcast(pool, &codec));
+    if (!request->known && comm_size() > 1) TRY(codec_broadcast(pool, &codec));
     TRY(comm_broadcast(&table.rows, sizeof table.rows, 0));
     values = table.values;
     if (comm_size() > 1)

@@ -6,6 +6,7 @@
 #include <xxhash.h>
 
 #include "data/text.h"
+#include "kernel/threads.h"
 
 enum { CAPACITY = MAX_CATEGORIES + 2, SLOTS = 4096 }; // one more may spell "missing"
 
@@ -23,19 +24,29 @@ Status dictionary_create(Pool *pool, Dictionary **dictionary) {
     return OK;
 }
 
-Status dictionary_add(Dictionary *dictionary, double *number, const char *text, size_t length) {
-    *number = NAN;
-    if (dictionary->count == CAPACITY) return OK;
-    const uint64_t hash = XXH3_64bits(text, length);
+// The slot that has the hash, or the empty one where it belongs.
+static size_t find_slot(const Dictionary *dictionary, uint64_t hash) {
     size_t slot = hash % SLOTS;
     while (dictionary->slots[slot] && dictionary->hashes[dictionary->slots[slot] - 1] != hash)
         slot = (slot + 1) % SLOTS;
-    if (!dictionary->slots[slot]) {
-        TRY(text_to_utf8(dictionary->pool, &dictionary->texts[dictionary->count], text, length));
-        dictionary->hashes[dictionary->count++] = hash;
-        dictionary->slots[slot] = dictionary->count;
-    }
-    *number = dictionary->slots[slot] - 1;
+    return slot;
+}
+
+bool dictionary_find(const Dictionary *dictionary, double *number, const char *text,
+                     size_t length) {
+    *number = NAN;
+    if (dictionary->count == CAPACITY) return true;
+    *number = dictionary->slots[find_slot(dictionary, XXH3_64bits(text, length))] - 1;
+    return *number >= 0;
+}
+
+Status dictionary_add(Dictionary *dictionary, double *number, const char *text, size_t length) {
+    if (dictionary_find(dictionary, number, text, length)) return OK;
+    const uint64_t hash = XXH3_64bits(text, length);
+    TRY(text_to_utf8(dictionary->pool, &dictionary->texts[dictionary->count], text, length));
+    *number = (double)dictionary->count;
+    dictionary->hashes[dictionary->count++] = hash;
+    dictionary->slots[find_slot(dictionary, hash)] = dictionary->count;
     return OK;
 }
 
@@ -69,7 +80,8 @@ Status dictionary_finish(Pool *pool, Column *column, const Dictionary *dictionar
             bsearch(&dictionary->texts[i], categories, count, sizeof *categories, text_compare);
         renumbered[i] = found ? (double)(found - categories) : NAN;
     }
-    for (double *value = values; rows--; value += stride)
-        *value = renumbered[(size_t)*value];
+#pragma omp parallel for if (rows >= PARALLEL_FROM)
+    for (size_t row = 0; row < rows; row++)
+        values[row * stride] = renumbered[(size_t)values[row * stride]];
     return OK;
 }

@@ -10,6 +10,9 @@ Status dictionary_create(Pool *pool, Dictionary **dictionary);
 // Gives the text's number, or NaN once the dictionary has overflowed.
 Status dictionary_add(Dictionary *dictionary, double *number, const char *text, size_t length);
 
+// The same, but gives false in place of adding the text.
+bool dictionary_find(const Dictionary *dictionary, double *number, const char *text, size_t length);
+
 size_t dictionary_count(const Dictionary *dictionary);
 const char *dictionary_text(const Dictionary *dictionary, size_t number); // in UTF-8
 

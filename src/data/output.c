@@ -7,8 +7,6 @@
 #include "data/cell.h"
 #include "data/output/sink.h"
 
-enum { VALUES_PER_RANK = 1 << 19, MOST_VALUES_PER_ROUND = 1 << 23 };
-
 static const struct {
     const char *extension;
     const Sink *sink;
@@ -89,12 +87,12 @@ Status output_open(Pool *pool, Output **opened, OutputPlan plan) {
     const Codec *codec = plan.codec;
     TRY(POOL_ALLOC(pool, opened, 1));
     Output *output = *opened;
-    const size_t values = min_size((size_t)VALUES_PER_RANK * comm_size(), MOST_VALUES_PER_ROUND);
-    const size_t width = max_size(max_size(codec->value_count, codec->form.features), 16);
+    double portion = (double)plan.portion;
+    TRY(comm_max(&portion, 1));
     *output = (Output){.parts = {{plan.path, plan.name, codec, NULL}},
                        .part_count = 1,
                        .count = plan.count,
-                       .round = min_size(max_size(values / width, comm_size()), plan.count)};
+                       .round = min_size((size_t)portion * comm_size(), plan.count)};
     TRY(choose_sink(&output->sink, &plan));
     if (!codec->columns && condition_value_count(&codec->condition))
         TRY(add_labels(pool, output, &codec->condition));

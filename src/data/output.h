@@ -11,6 +11,7 @@ typedef struct {
     const char *name; // of the dataset in an HDF5 file
     const Codec *codec;
     size_t count;
+    size_t portion; // the samples that this rank would like to bring to a round
 } OutputPlan;
 
 Status output_open(Pool *pool, Output **output, OutputPlan plan);

@@ -6,8 +6,10 @@
 
 #include "comm/comm.h"
 #include "comm/node.h"
+#include "kernel/threads.h"
 
-enum { BLOCK_BYTES = 1 << 20, WIDENED_VALUES = 1 << 15, HASHED_BLOCKS = 256, PROBED_BLOCKS = 32 };
+enum { STRETCHES = 8, WIDENED_VALUES = 1 << 14 };
+enum { BLOCK_BYTES = 1 << 20, HASHED_BLOCKS = 256, PROBED_BLOCKS = 32 };
 
 typedef struct {
     Pool *pool;
@@ -57,52 +59,68 @@ static Status unite_extremes(Extremes *extremes, size_t channels) {
     return OK;
 }
 
+// A block of samples, which the threads scan in stretches.
 typedef struct {
     const Dataset *dataset;
     const Codec *codec;
     Extremes *extremes;
-    double *values; // room for `most` samples
-    size_t most;
-    RangeList incomplete;
+    Range block;
+    const char *stored;
+    const bool *incomplete;
 } Scan;
 
-static Status include_samples(Scan *scan, const char *stored, Range samples) {
+// `values` has room for `samples`, which count from the start of the block.
+static Status include_samples(Extremes *extremes, double *values, const Scan *scan, Range samples) {
     const Codec *codec = scan->codec;
     const size_t channels = codec->form.channels, total = samples.count * codec->value_count;
-    for (size_t i = 0; i < samples.count; i++)
-        codec_values_from_stored(scan->values + i * codec->value_count, codec,
-                                 stored + i * scan->dataset->sample_bytes, scan->dataset->type);
+    const size_t plane = codec->value_count / channels;
+    values_widen(values, scan->stored + samples.first * scan->dataset->sample_bytes,
+                 scan->dataset->type, total);
     bool is_finite = true;
-    for (size_t channel = 0; channel < channels; channel++)
-        is_finite &= extremes_include(&scan->extremes[channel], scan->values + channel,
-                                      total - channel, channels);
+    if (codec->channel_axis != CHANNELS_FIRST)
+        is_finite = extremes_include(extremes, values, total, channels);
+    for (size_t i = 0; codec->channel_axis == CHANNELS_FIRST && i < samples.count * channels; i++)
+        is_finite &= extremes_include(&extremes[i % channels], values + i * plane, plane, 1);
     for (size_t i = 0; !is_finite && i < total; i++)
-        if (!isfinite(scan->values[i]))
-            return dataset_fail_not_finite(scan->dataset, samples.first + i / codec->value_count);
+        if (!isfinite(values[i]))
+            return dataset_fail_not_finite(scan->dataset, scan->block.first + samples.first +
+                                                              i / codec->value_count);
     return OK;
 }
 
-static Status scan_block(Scan *scan, const char *stored, const bool *incomplete, Range block) {
-    for (size_t i = 0, length; i < block.count; i += length) {
-        for (length = 1; length < scan->most && i + length < block.count; length++)
-            if (incomplete[i + length] != incomplete[i]) break;
-        const Range run = {block.first + i, length};
-        TRY(incomplete[i] ? add_range(&scan->incomplete, run)
-                          : include_samples(scan, stored + i * scan->dataset->sample_bytes, run));
+static Status scan_stretch(void *context, size_t index) {
+    const Scan *scan = context;
+    const Range stretch = range_part(scan->block.count, index, STRETCHES);
+    const size_t channels = scan->codec->form.channels;
+    const size_t most =
+        min_size(stretch.count, divide_up(WIDENED_VALUES, scan->codec->value_count));
+    SCOPED_POOL(scratch);
+    double *values;
+    Extremes *extremes;
+    TRY(POOL_ALLOC(&scratch, &values, most * scan->codec->value_count));
+    TRY(POOL_ALLOC(&scratch, &extremes, channels));
+    for (size_t channel = 0; channel < channels; channel++)
+        extremes[channel] = NO_EXTREMES;
+    for (size_t i = stretch.first, length; i < range_end(stretch); i += max_size(length, 1)) {
+        const size_t longest = min_size(most, range_end(stretch) - i);
+        const bool *gap = memchr(scan->incomplete + i, true, longest);
+        length = gap ? (size_t)(gap - scan->incomplete) - i : longest;
+        TRY(include_samples(extremes, values, scan, (Range){i, length}));
     }
+#pragma omp critical
+    for (size_t channel = 0; channel < channels; channel++)
+        extremes_unite(&scan->extremes[channel], extremes[channel]);
     return OK;
 }
 
 Status scan_samples(Pool *pool, Extremes *extremes, Dataset *dataset, const Codec *codec) {
     SCOPED_POOL(scratch);
-    Scan scan = {dataset, codec, extremes, .most = divide_up(WIDENED_VALUES, codec->value_count),
-                 .incomplete.pool = &scratch};
+    RangeList gaps = {.pool = &scratch};
     // Fortran order needs many samples a read to be quick, and memory has room for them.
     const size_t per_block =
         divide_up(dataset->memory ? 16 * BLOCK_BYTES : BLOCK_BYTES, dataset->sample_bytes);
     char *buffer;
     bool *incomplete;
-    TRY(POOL_ALLOC(&scratch, &scan.values, scan.most * codec->value_count));
     TRY(POOL_ALLOC(&scratch, &buffer, dataset->memory ? 0 : per_block * dataset->sample_bytes));
     TRY(POOL_ALLOC(&scratch, &incomplete, per_block));
     for (size_t channel = 0; channel < codec->form.channels; channel++)
@@ -113,12 +131,16 @@ Status scan_samples(Pool *pool, Extremes *extremes, Dataset *dataset, const Code
         const Range block = range_overlap((Range){first, per_block}, share);
         char *stored = dataset->memory ? dataset->memory + first * dataset->sample_bytes : buffer;
         TRY(source_read(dataset->source, stored, incomplete, block));
-        TRY(scan_block(&scan, stored, incomplete, block));
+        if (dataset->source->nature == ARRAY_PIXELS) continue; // whole, and of a known range
+        TRY(threads_run(STRETCHES, scan_stretch,
+                        &(Scan){dataset, codec, extremes, block, stored, incomplete}));
+        for (size_t i = 0; i < block.count; i++)
+            if (incomplete[i]) TRY(add_range(&gaps, (Range){first + i, 1}));
     }
     TRY(node_barrier());
     TRY(unite_extremes(extremes, codec->form.channels));
-    TRY(unite_over_ranks(&scan.incomplete));
-    return dataset_set_incomplete(pool, dataset, scan.incomplete.ranges, scan.incomplete.count);
+    TRY(unite_over_ranks(&gaps));
+    return dataset_set_incomplete(pool, dataset, gaps.ranges, gaps.count);
 }
 
 Status scan_fingerprint(uint64_t *fingerprint, const Dataset *dataset) {
@@ -137,8 +159,10 @@ Status scan_fingerprint(uint64_t *fingerprint, const Dataset *dataset) {
     for (size_t i = share.first; i < range_end(share); i++) {
         const size_t first = i * (blocks - 1) / max_size(hashed - 1, 1) * per_block;
         const Range block = {first, min_size(per_block, count - first)};
-        TRY(dataset_fetch(dataset, buffer, block));
-        hashes[i] = XXH3_64bits(buffer, block.count * dataset->sample_bytes);
+        if (!dataset->memory) TRY(dataset_fetch(dataset, buffer, block));
+        hashes[i] =
+            XXH3_64bits(dataset->memory ? dataset->memory + first * dataset->sample_bytes : buffer,
+                        block.count * dataset->sample_bytes);
     }
     TRY(comm_gather_shares(hashes, hashed, sizeof *hashes));
     *fingerprint = XXH3_64bits_withSeed(hashes, hashed * sizeof *hashes, count);

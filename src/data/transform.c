@@ -1,5 +1,6 @@
 #include "data/transform.h"
 
+#include "base/numbers.h"
 #include "data/value_type.h"
 #include "kernel/simd.h"
 
@@ -24,30 +25,41 @@ ALWAYS_INLINE void include_in_lane(Lanes *lanes, size_t lane, double value) {
     lanes->poison[lane] += value * 0;
 }
 
+// Takes a run of LANES values from every `period`.
 VECTORISED static void include_in_lanes(Lanes *restrict lanes, const double *restrict values,
-                                        size_t count, size_t stride) {
+                                        size_t count, size_t period) {
     size_t i = 0;
-    for (; stride == 1 && i + LANES <= count; i += LANES)
+    for (; i + LANES <= count; i += period)
+#pragma omp simd
         for (size_t lane = 0; lane < LANES; lane++)
             include_in_lane(lanes, lane, values[i + lane]);
-    for (size_t lane = 0; i < count; i += stride, lane = (lane + 1) % LANES)
-        include_in_lane(lanes, lane, values[i]);
+    for (size_t lane = 0; i + lane < count; lane++)
+        include_in_lane(lanes, lane, values[i + lane]);
 }
 
-bool extremes_include(Extremes *extremes, const double *values, size_t count, size_t stride) {
-    Lanes lanes = {0};
-    for (size_t lane = 0; lane < LANES; lane++) {
-        lanes.low[lane] = lanes.least[lane] = INFINITY;
-        lanes.high[lane] = -INFINITY;
-    }
-    include_in_lanes(&lanes, values, count, stride);
+void extremes_unite(Extremes *extremes, Extremes other) {
+    // Adding 0 turns -0 into 0, so that the order of the values does not matter.
+    if (other.low < extremes->low) extremes->low = other.low + 0.0;
+    if (other.high > extremes->high) extremes->high = other.high + 0.0;
+    if (other.least < extremes->least) extremes->least = other.least;
+}
+
+bool extremes_include(Extremes *extremes, const double *values, size_t count, size_t channels) {
+    const size_t period = LANES * channels; // so that each lane sees one channel
     double poison = 0;
-    for (size_t lane = 0; lane < LANES; lane++) {
-        // Adding 0 turns -0 into 0, so that the order of the values does not matter.
-        *extremes = (Extremes){fmin(extremes->low, lanes.low[lane]) + 0.0,
-                               fmax(extremes->high, lanes.high[lane]) + 0.0,
-                               fmin(extremes->least, lanes.least[lane])};
-        poison += lanes.poison[lane];
+    for (size_t first = 0, channel = 0; first < min_size(period, count); first += LANES) {
+        Lanes lanes = {0};
+        for (size_t lane = 0; lane < LANES; lane++) {
+            lanes.low[lane] = lanes.least[lane] = INFINITY;
+            lanes.high[lane] = -INFINITY;
+        }
+        include_in_lanes(&lanes, values + first, count - first, period);
+        for (size_t lane = 0; lane < LANES; lane++) {
+            extremes_unite(&extremes[channel],
+                           (Extremes){lanes.low[lane], lanes.high[lane], lanes.least[lane]});
+            poison += lanes.poison[lane];
+            channel = channel + 1 < channels ? channel + 1 : 0;
+        }
     }
     return poison == 0;
 }
@@ -58,7 +70,7 @@ static double bend(const Transform *transform, double value) {
     return transform->curve == CURVE_ASINH ? asinh(x) : x;
 }
 
-static double unbend(const Transform *transform, double y) {
+ALWAYS_INLINE double unbend(const Transform *transform, double y) {
     const double x = transform->curve == CURVE_LOG     ? exp(y)
                      : transform->curve == CURVE_ASINH ? sinh(y)
                                                        : y;
@@ -72,7 +84,7 @@ static double position(const Transform *transform, double value, double edge) {
     return copysign(transform->gap + fmax(bend(transform, fabs(value)) - edge, 0), value);
 }
 
-static double value_at(const Transform *transform, double at, double edge) {
+ALWAYS_INLINE double value_at(const Transform *transform, double at, double edge) {
     if (transform->gap == 0) return unbend(transform, at);
     if (fabs(at) < transform->gap / 2) return 0;
     return copysign(unbend(transform, fmax(fabs(at) - transform->gap, 0) + edge), at);
@@ -101,16 +113,28 @@ void transform_encode(float *out, const Transform *transform, const double *valu
             (float)((position(transform, values[i], edge) - transform->centre) * transform->gain);
 }
 
+ALWAYS_INLINE double decode(const Transform *transform, float encoded, double edge) {
+    const double value = value_at(transform, encoded / transform->gain + transform->centre, edge);
+    const double raised = value > transform->low ? value : transform->low;
+    return raised > transform->high ? transform->high : raised;
+}
+
+VECTORISED static void decode_linear(double *restrict out, Transform transform,
+                                     const float *restrict encoded, size_t count) {
+    transform.curve = CURVE_LINEAR; // so that the compiler knows
+    transform.gap = 0;
+    for (size_t i = 0; i < count; i++)
+        out[i] = decode(&transform, encoded[i], 0);
+}
+
 void transform_decode(double *out, const Transform *transform, const float *encoded, size_t count,
                       size_t stride) {
     const double edge = edge_of(transform);
-    for (size_t i = 0; i < count; i += stride) {
-        const double at = encoded[i] / transform->gain + transform->centre;
-        const double value = value_at(transform, at, edge);
-        out[i] = value > transform->high  ? transform->high
-                 : value > transform->low ? value
-                                          : transform->low;
-    }
+    if (transform->curve == CURVE_LINEAR && transform->gap == 0 && stride == 1)
+        decode_linear(out, *transform, encoded, count);
+    else
+        for (size_t i = 0; i < count; i += stride)
+            out[i] = decode(transform, encoded[i], edge);
 }
 
 Transform transform_of_range(double low, double high) {

@@ -28,8 +28,10 @@ typedef struct {
 
 #define NO_EXTREMES ((Extremes){INFINITY, -INFINITY, INFINITY})
 
-// Takes in every `stride`th of `count` values. False if one of them is not finite.
-bool extremes_include(Extremes *extremes, const double *values, size_t count, size_t stride);
+// Takes in `count` values that cycle through the channels. False if one of them is not finite.
+bool extremes_include(Extremes *extremes, const double *values, size_t count, size_t channels);
+
+void extremes_unite(Extremes *extremes, Extremes other);
 
 typedef struct {
     int curve;        // a Curve, or -1 to choose from the data

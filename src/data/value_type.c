@@ -79,7 +79,8 @@ void values_widen(double *out, const void *stored, ValueType type, size_t count)
         ((Stored *)stored)[i] = (Stored)(value);                                                   \
     return
 
-void values_narrow(void *stored, const double *values, ValueType type, size_t count) {
+VECTORISED static void narrow(void *restrict stored, const double *restrict values, ValueType type,
+                              size_t count) {
     switch (type) {
     case VALUE_BOOL:
     case VALUE_UINT8:
@@ -105,6 +106,10 @@ void values_narrow(void *stored, const double *values, ValueType type, size_t co
     default:
         NARROW(double, values[i]);
     }
+}
+
+void values_narrow(void *stored, const double *values, ValueType type, size_t count) {
+    narrow(stored, values, type, count);
 }
 
 void values_swap_bytes(void *stored, ValueType type, size_t count) {

@@ -18,8 +18,8 @@ static const ConvMethod *fastest_method(const ConvShape *shape, size_t samples) 
     return suits_winograd ? &conv_winograd : &conv_im2col;
 }
 
-Conv conv_plan(ConvShape shape, size_t typical, size_t most) {
-    Conv conv = {.shape = shape, .method = fastest_method(&shape, typical)};
-    conv.method->plan(&conv, max_size(most, 1));
-    return conv;
+void conv_plan(Conv *conv, ConvShape shape, size_t typical, size_t most) {
+    conv->shape = shape;
+    conv->method = fastest_method(&shape, typical);
+    conv->method->plan(conv, max_size(most, 1));
 }

@@ -71,4 +71,4 @@ struct Conv {
 };
 
 // Picks the fastest method for calls of `typical` samples, and plans it for up to `most`.
-Conv conv_plan(ConvShape shape, size_t typical, size_t most);
+void conv_plan(Conv *conv, ConvShape shape, size_t typical, size_t most);

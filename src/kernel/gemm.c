@@ -46,6 +46,13 @@ void gemm_hold_openblas(bool hold) {
     pthread_mutex_unlock(&lock);
 }
 
+int blas_thread_shutdown_(void) __attribute__((weak)); // a serial OpenBLAS has none
+
+void gemm_dismiss_openblas_threads(void) {
+    gemm_hold_openblas(true);
+    if (blas_thread_shutdown_) blas_thread_shutdown_();
+}
+
 #ifdef WGAN_WITH_DNNL
 static bool onednn_for_all;
 

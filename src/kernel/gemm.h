@@ -31,6 +31,10 @@ static inline size_t gemm_stride(size_t columns) {
 // other ranks. The last release gives a program that embeds us its setting back.
 void gemm_hold_openblas(bool hold);
 
+// A hold for good, which also ends the pool's threads. They spin for a while after the library has
+// loaded, and would take a short command's other cores.
+void gemm_dismiss_openblas_threads(void);
+
 // Runs on the calling thread alone; callers share the work out.
 void gemm(const Product *product);
 

@@ -1,6 +1,8 @@
 #include "kernel/threads.h"
 
 #include <sched.h>
+#include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #ifdef __x86_64__
 #include <xmmintrin.h>
@@ -62,4 +64,27 @@ Status threads_start(ThreadPlan *plan, int requested) {
 #pragma omp parallel
     flush_denormals();
     return OK;
+}
+
+Status threads_run(size_t count, ThreadWork *work, void *context) {
+    atomic_size_t first_failed = SIZE_MAX;
+    Status failure = OK;
+    char message[STATUS_MESSAGE_BYTES];
+#pragma omp parallel if (count > 1)
+    {
+        omp_set_num_threads(1); // until the region ends
+#pragma omp for schedule(dynamic) nowait
+        for (size_t i = 0; i < count; i++) {
+            const Status status = i < first_failed ? work(context, i) : OK;
+            if (status == OK) continue;
+#pragma omp critical
+            if (i < first_failed) {
+                first_failed = i;
+                failure = status;
+                snprintf(message, sizeof message, "%s", status_message());
+            }
+        }
+    }
+    if (failure != OK) status_record("%s", message);
+    return failure;
 }

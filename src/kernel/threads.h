@@ -19,6 +19,12 @@ typedef struct {
 // Collective. With `requested` 0, takes OMP_NUM_THREADS or this rank's share of its cores.
 Status threads_start(ThreadPlan *plan, int requested);
 
+// Calls work(context, i) for each i below `count`, on whichever thread is free. What it calls stays
+// on that thread. Gives the status and message of the first i that fails; later ones may be
+// skipped.
+typedef Status ThreadWork(void *context, size_t index);
+Status threads_run(size_t count, ThreadWork *work, void *context);
+
 // Inside a parallel region: this thread's part of 0..total, cut at multiples of `grain`.
 static inline Range thread_share(size_t total, size_t grain) {
     return range_part_aligned(total, omp_get_thread_num(), omp_get_num_threads(), grain);

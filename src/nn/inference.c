@@ -2,27 +2,13 @@
 
 #include <string.h>
 
-#include "kernel/gemm.h"
 #include "kernel/threads.h"
 #include "nn/conditioning.h"
 #include "nn/head.h"
-#include "nn/pass.h"
+#include "nn/runner.h"
 
-// A product's rounding depends on its shape. So rows always go through in whole blocks, each row in
-// the place that its index gives it and each block on one thread, however many are wanted.
-enum { MOST_BLOCK_ROWS = 64, BLOCK_FLOATS = 2 << 20 };
-
-// One thread's means to run blocks.
-typedef struct {
-    const Network *network;
-    const float *parameters;
-    size_t rows;
-    Conv convs[MAX_LAYERS];
-    Epilogue epilogues[MAX_LAYERS];
-    float *inputs, *buffers[2];
-} Runner;
-
-typedef struct {
+typedef struct Job Job;
+struct Job {
     const Gan *gan;
     const Network *network;
     Trained trained;
@@ -30,114 +16,94 @@ typedef struct {
     float *results;
     const float *given, *conditions; // `given`: latents or samples
     uint64_t seed;
-} Job;
+    void (*work)(const Job *job, Runner *runner, Range block, Range wanted);
+};
 
-// Works on `rows` of the job, which lie in the runner's block from `place` on.
-typedef void BlockWork(const Job *job, Runner *runner, Range rows, size_t place);
-
-static size_t block_rows(const Network *network) {
-    return min_size(MOST_BLOCK_ROWS, divide_up(BLOCK_FLOATS, widest_layer(network)));
+size_t inference_portion(const Network *network, size_t values_in_row) {
+    enum { VALUES_PER_THREAD = 1 << 19, FEWEST_VALUES_IN_ROW = 32 };
+    const size_t block = full_block_rows(network);
+    const size_t rows = VALUES_PER_THREAD / max_size(values_in_row, FEWEST_VALUES_IN_ROW);
+    return omp_get_max_threads() * max_size(1, rows / block) * block;
 }
 
-static Status runner_create(Pool *pool, Runner *runner, const Network *network, Trained trained) {
-    *runner = (Runner){network, trained.parameters, .rows = block_rows(network)};
-    TRY(plan_convolutions(pool, runner->convs, network, runner->rows, runner->rows));
-    TRY(POOL_ALLOC(pool, &runner->inputs, runner->rows * network->layers[0].inputs));
-    for (size_t i = 0; i < COUNT_OF(runner->buffers); i++)
-        TRY(POOL_ALLOC(pool, &runner->buffers[i], runner->rows * widest_layer(network)));
-    float *factors;
-    TRY(POOL_ALLOC(pool, &factors, network->statistics_count));
-    for (size_t l = 0; l < network->layer_count; l++) {
-        const Layer *layer = &network->layers[l];
-        const size_t at = layer->statistics.first;
-        runner->epilogues[l] = layer->has_norm
-                                   ? batch_norm_epilogue(factors + at, layer, trained.parameters,
-                                                         trained.statistics + at)
-                                   : plain_epilogue(layer, trained.parameters);
-    }
+static Status run_block(void *context, size_t index) {
+    const Job *job = context;
+    const size_t first = block_of_row(job->network, job->rows.first);
+    const Range block = rows_of_block(job->network, first + index);
+    Runner *runner;
+    TRY(runner_borrow(&runner, job->network, job->trained, block));
+    job->work(job, runner, block, range_overlap(job->rows, block));
+    runner_return(runner, job->trained.idle);
     return OK;
 }
 
-// Gives the outputs from row `place` on. The other buffer is then free.
-static float *run_block(Runner *runner, size_t place) {
-    float *values = runner->inputs;
-    for (size_t l = 0; l < runner->network->layer_count; l++) {
-        const Layer *layer = &runner->network->layers[l];
-        forward_map(layer, &runner->convs[l])(
-            runner->buffers[l % 2], values, runner->parameters + layer->weight.first, runner->rows,
-            &runner->epilogues[l], &runner->convs[l]);
-        values = runner->buffers[l % 2];
-    }
-    return values + place * last_layer(runner->network)->outputs;
-}
-
-static Status run_blocks(const Job *job, BlockWork *work, Range blocks) {
+static Status run_job(Job job) {
     SCOPED_POOL(scratch);
-    Runner runner;
-    if (!blocks.count) return OK;
-    TRY(runner_create(&scratch, &runner, job->network, job->trained));
-    for (size_t block = blocks.first; block < range_end(blocks); block++) {
-        const Range rows = range_overlap(job->rows, (Range){block * runner.rows, runner.rows});
-        work(job, &runner, (Range){rows.first - job->rows.first, rows.count},
-             rows.first % runner.rows);
-    }
-    return OK;
-}
-
-static Status run_job(const Job *job, BlockWork *work) {
-    if (!job->rows.count) return OK;
-    const size_t first = job->rows.first / block_rows(job->network);
-    const size_t count = divide_up(range_end(job->rows), block_rows(job->network)) - first;
-    int failures = 0;
+    if (!job.rows.count) return OK;
+    if (!job.trained.idle) TRY(runners_create(&scratch, &job.trained.idle));
+    const size_t blocks = 1 + block_of_row(job.network, range_end(job.rows) - 1) -
+                          block_of_row(job.network, job.rows.first);
     gemm_hold_openblas(true);
-#pragma omp parallel reduction(+ : failures) if (count > 1)
-    {
-        omp_set_num_threads(1); // for what this thread calls, until the region ends
-        const Range mine = thread_share(count, 1);
-        failures += run_blocks(job, work, (Range){first + mine.first, mine.count}) != OK;
-    }
+    const Status status = threads_run(blocks, run_block, &job);
     gemm_hold_openblas(false);
-    return failures ? FAIL("out of memory while running the network") : OK;
+    return status;
 }
 
-static const float *from_row(const float *array, size_t row, size_t width) {
-    return array ? array + row * width : NULL;
+// A row of one of the job's arrays, which may be NULL.
+static const float *row_of(const Job *job, const float *array, size_t row, size_t width) {
+    return array ? array + (row - job->rows.first) * width : NULL;
 }
 
-static void generate_block(const Job *job, Runner *runner, Range rows, size_t place) {
+static const float *condition_of(const Job *job, size_t row) {
+    return row_of(job, job->conditions, row, condition_width(&job->gan->form));
+}
+
+// A caller who goes through the sequence a few samples at a time pays for each block once: the rest
+// of it is filled with what will most likely be asked for next.
+static void generate_block(const Job *job, Runner *runner, Range block, Range wanted) {
     const Gan *gan = job->gan;
-    const Range indices = {job->rows.first + rows.first, rows.count};
-    gan_generator_inputs(
-        runner->inputs + place * runner->network->layers[0].inputs, gan,
-        from_row(job->given, rows.first, gan->latent), (RandomStream){job->seed, RANDOM_LATENTS, 0},
-        from_row(job->conditions, rows.first, condition_width(&gan->form)), indices);
-    float *samples = run_block(runner, place);
-    head_forward(samples, runner->buffers[runner->network->layer_count % 2], gan,
-                 (RandomStream){job->seed, RANDOM_CATEGORIES, 0}, indices, true);
-    memcpy(job->results + rows.first * gan->form.features, samples,
-           rows.count * gan->form.features * sizeof *samples);
+    const RandomStream stream = {job->seed, RANDOM_LATENTS, 0};
+    const size_t width = runner->network->layers[0].inputs, features = gan->form.features;
+    const size_t place = wanted.first - block.first, bytes = wanted.count * width * sizeof(float);
+    float *scratch = runner_scratch(runner), *inputs = runner->inputs + place * width;
+    gan_generator_inputs(scratch, gan, row_of(job, job->given, wanted.first, gan->latent), stream,
+                         condition_of(job, wanted.first), wanted);
+    const bool was_run = runner->block.count && runner->block.first == block.first;
+    if (!was_run || memcmp(inputs, scratch, bytes) != 0) {
+        memcpy(inputs, scratch, bytes);
+        for (size_t row = range_end(wanted); !job->given && row < range_end(block); row++)
+            gan_generator_inputs(runner->inputs + (row - block.first) * width, gan, NULL, stream,
+                                 condition_of(job, range_end(wanted) - 1), (Range){row, 1});
+        runner_run(runner, block);
+    }
+    float *samples = job->results + (wanted.first - job->rows.first) * features;
+    memcpy(samples, runner_outputs(runner) + place * features,
+           wanted.count * features * sizeof *samples);
+    head_forward(samples, scratch, gan, (RandomStream){job->seed, RANDOM_CATEGORIES, 0}, wanted,
+                 true);
 }
 
-static void score_block(const Job *job, Runner *runner, Range rows, size_t place) {
+static void score_block(const Job *job, Runner *runner, Range block, Range wanted) {
     const Gan *gan = job->gan;
-    const size_t width = condition_width(&gan->form);
-    const float *conditions = from_row(job->conditions, rows.first, width);
-    gan_critic_inputs(runner->inputs + place * runner->network->layers[0].inputs, gan,
-                      job->given + rows.first * gan->form.features, conditions, rows.count);
-    const float *outputs = run_block(runner, place);
-    for (size_t i = 0; i < rows.count; i++)
-        job->results[rows.first + i] =
-            gan_score(gan, outputs + i * (1 + gan->projected), from_row(conditions, i, width));
+    gan_critic_inputs(runner->inputs +
+                          (wanted.first - block.first) * runner->network->layers[0].inputs,
+                      gan, row_of(job, job->given, wanted.first, gan->form.features),
+                      condition_of(job, wanted.first), wanted.count);
+    runner_run(runner, block);
+    for (size_t row = wanted.first; row < range_end(wanted); row++)
+        job->results[row - job->rows.first] =
+            gan_score(gan, runner_outputs(runner) + (row - block.first) * (1 + gan->projected),
+                      condition_of(job, row));
 }
 
 Status infer_samples(float *samples, const Gan *gan, Trained generator, const float *latents,
                      const float *conditions, uint64_t seed, Range rows) {
-    const Job job = {gan, &gan->generator, generator, rows, samples, latents, conditions, seed};
-    return run_job(&job, generate_block);
+    return run_job((Job){gan, &gan->generator, generator, rows, samples, latents, conditions, seed,
+                         generate_block});
 }
 
 Status infer_scores(float *scores, const Gan *gan, Trained critic, const float *samples,
-                    const float *conditions, size_t count) {
-    const Job job = {gan, &gan->critic, critic, {0, count}, scores, samples, conditions, 0};
-    return run_job(&job, score_block);
+                    const float *conditions, Range rows) {
+    return run_job(
+        (Job){gan, &gan->critic, critic, rows, scores, samples, conditions, 0, score_block});
 }

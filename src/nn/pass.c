@@ -2,17 +2,19 @@
 
 #include "kernel/sums.h"
 
-Status plan_convolutions(Pool *pool, Conv *convs, const Network *network, size_t typical,
-                         size_t most) {
+size_t convolutions_plan(Conv *convs, const Network *network, size_t typical, size_t most) {
     size_t floats = 0;
     for (size_t l = 0; l < network->layer_count; l++) {
-        convs[l] = conv_plan(network->layers[l].shape, typical, most);
+        conv_plan(&convs[l], network->layers[l].shape, typical, most);
         floats = max_size(floats, convs[l].workspace_floats);
     }
-    float *workspace;
-    TRY(POOL_ALLOC(pool, &workspace, floats));
-    for (size_t l = 0; l < network->layer_count; l++)
-        convs[l].workspace = workspace;
+    return floats;
+}
+
+Status convolutions_make_room(Pool *pool, Conv *convs, const Network *network, size_t floats) {
+    TRY(POOL_ALLOC(pool, &convs->workspace, floats));
+    for (size_t l = 1; l < network->layer_count; l++)
+        convs[l].workspace = convs->workspace;
     return OK;
 }
 
@@ -24,7 +26,8 @@ Status pass_create(Pool *pool, Pass *pass, const Network *network, const float *
                    Batching batching, size_t slots) {
     *pass = (Pass){.network = network, .parameters = parameters, .slot_rows = batching.shard.count};
     const size_t rows = slots * pass->slot_rows;
-    TRY(plan_convolutions(pool, pass->convs, network, pass->slot_rows, rows));
+    const size_t workspace = convolutions_plan(pass->convs, network, pass->slot_rows, rows);
+    TRY(convolutions_make_room(pool, pass->convs, network, workspace));
     for (size_t i = 0; i <= network->layer_count; i++) {
         TRY(POOL_ALLOC(pool, &pass->values[i], rows * row_floats(network, i)));
         TRY(POOL_ALLOC(pool, &pass->deltas[i], rows * row_floats(network, i)));

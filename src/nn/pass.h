@@ -17,9 +17,11 @@ typedef struct {
     double *bias_sums;
 } Pass;
 
-// Plans the convolutions for calls of `typical` to `most` rows. They share one workspace.
-Status plan_convolutions(Pool *pool, Conv *convs, const Network *network, size_t typical,
-                         size_t most);
+// Plans the convolutions for calls of `typical` to `most` rows, and gives the workspace needed.
+size_t convolutions_plan(Conv *convs, const Network *network, size_t typical, size_t most);
+
+// Gives them one workspace to share.
+Status convolutions_make_room(Pool *pool, Conv *convs, const Network *network, size_t floats);
 
 // A layer's linear map, and its adjoint.
 static inline ConvMap *forward_map(const Layer *layer, const Conv *conv) {

@@ -256,7 +256,7 @@ static Status score_plane(Pool *pool, Chart *chart, const Model *model) {
     codec_encode(encoded, model->codec, values, cells);
     chart->surface = scores;
     chart->surface_side = SURFACE_SIDE;
-    return model_score(model, scores, encoded, NULL, cells);
+    return model_score(model, scores, encoded, NULL, (Range){0, cells});
 }
 
 static Status plane_axis(Pool *pool, Axis *axis, const Evaluation *e, size_t index) {

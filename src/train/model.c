@@ -7,6 +7,7 @@ static Status read_network(Pool *pool, Trained *trained, const Checkpoint *check
                            const char *name, const Network *network) {
     TRY(POOL_ALLOC(pool, &trained->parameters, network->parameter_count));
     TRY(POOL_ALLOC(pool, &trained->statistics, network->statistics_count));
+    TRY(runners_create(pool, &trained->idle));
     return checkpoint_read_final(*trained, checkpoint, name, network);
 }
 
@@ -45,8 +46,13 @@ Status model_generate(const Model *model, float *samples, const float *latents,
 }
 
 Status model_score(const Model *model, float *scores, const float *samples, const float *conditions,
-                   size_t count) {
-    return infer_scores(scores, &model->gan, model->critic, samples, conditions, count);
+                   Range rows) {
+    return infer_scores(scores, &model->gan, model->critic, samples, conditions, rows);
+}
+
+size_t model_portion(const Model *model, const Network *network) {
+    const Codec *codec = model->codec;
+    return inference_portion(network, max_size(codec->value_count, codec->form.features));
 }
 
 Status model_describe(Pool *pool, const char **text, const Model *model) {

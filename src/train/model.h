@@ -29,9 +29,13 @@ Status model_open_together(Pool *pool, Model **model, const char *run);
 Status model_generate(const Model *model, float *samples, const float *latents,
                       const float *conditions, uint64_t seed, uint64_t first, size_t count);
 
-// The critic's value for each encoded sample (a logit for the gan losses).
+// The critic's value for each encoded sample (a logit for the gan losses). `rows` say where they
+// stand among all that are scored, so that their bits do not depend on how the work is divided.
 Status model_score(const Model *model, float *scores, const float *samples, const float *conditions,
-                   size_t count);
+                   Range rows);
+
+// How many samples to draw or score at once with one of the model's networks.
+size_t model_portion(const Model *model, const Network *network);
 
 // A few lines on the networks and the loss.
 Status model_describe(Pool *pool, const char **text, const Model *model);

@@ -45,6 +45,11 @@ def test_the_python_example_matches_the_program(model, tmp_path):
     np.testing.assert_array_equal(np.load(tmp_path / "s.npy"), model[1])
 
 
+def run_python(source, path):
+    paths = {"WGAN_LIBRARY": str(LIBRARY), "PYTHONPATH": str(ROOT / "examples")}
+    subprocess.run([sys.executable, "-B", "-c", source, path], env=ENVIRONMENT | paths, check=True)
+
+
 THREADED = """
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -67,6 +72,32 @@ with ThreadPoolExecutor(4) as threads:
 
 @needs_plain_library
 def test_threads_share_a_model_and_keep_their_own_errors(model):
-    paths = {"WGAN_LIBRARY": str(LIBRARY), "PYTHONPATH": str(ROOT / "examples")}
-    line = [sys.executable, "-B", "-c", THREADED, model[0]]
-    subprocess.run(line, env=ENVIRONMENT | paths, check=True)
+    run_python(THREADED, model[0])
+
+
+PIECEMEAL = """
+import sys
+from sample import library, np
+
+model = library.wgan_open(sys.argv[1].encode())
+
+def draw(first, classes, seed=1):
+    out, given = np.empty((len(classes), 2, 8, 8)), np.array(classes, float)
+    assert not library.wgan_sample(
+        model, out.ctypes.data, len(given), seed, first, None, given.ctypes.data
+    )
+    return out
+
+classes = np.repeat([0, 2, 1, 1, 0], 31)
+whole, other_seed = draw(0, classes), draw(0, classes, seed=2)
+for i in [*range(len(classes)), 0, 70, 3, 69]:
+    assert (draw(i, classes[i : i + 2]) == whole[i : i + 2]).all()
+    if i % 20 == 0:
+        assert (draw(i, classes[i : i + 1], seed=2) == other_seed[i]).all()
+assert not (whole == other_seed).all(axis=(1, 2, 3)).any()
+"""
+
+
+@needs_plain_library
+def test_small_calls_give_the_bits_of_one_large_call(model):
+    run_python(PIECEMEAL, model[0])

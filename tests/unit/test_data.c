@@ -146,7 +146,7 @@ Test(data, columns_give_their_values_back) {
                          .low = INFINITY,
                          .high = -INFINITY,
                          .condition = -1};
-        ASSERT_OK(column_fit(&pool, &column, values, COUNT, 1));
+        ASSERT_OK(column_fit(&pool, &column, values, COUNT));
         for (int i = 0; i < COUNT; i++) {
             float features[32], noise;
             random_uniform(&noise, (RandomStream){0}, i, 1);
@@ -206,5 +206,26 @@ Test(data, minibatches_from_disk_equal_those_from_memory_in_any_order) {
         ASSERT_OK(sampler_draw(samplers[1], points[1], NULL, minibatches[i]));
         cr_assert_arr_eq(points[0], points[1], sizeof points[0]);
         cr_assert_float_eq(hypotf(points[0][0], points[0][1]), 1, 1e-6);
+    }
+}
+
+Test(data, extremes_keep_interleaved_channels_apart) {
+    enum { PIXELS = 37, MOST_CHANNELS = 19 };
+    for (size_t channels = 1; channels <= MOST_CHANNELS; channels++) {
+        double values[PIXELS * MOST_CHANNELS];
+        Extremes extremes[MOST_CHANNELS];
+        for (size_t c = 0; c < channels; c++) {
+            extremes[c] = NO_EXTREMES;
+            for (size_t pixel = 0; pixel < PIXELS; pixel++)
+                values[pixel * channels + c] = (c + 1.0) * ((double)((pixel + c) % PIXELS) - 6);
+        }
+        cr_assert(extremes_include(extremes, values, PIXELS * channels, channels));
+        for (size_t c = 0; c < channels; c++) {
+            cr_assert_eq(extremes[c].low, -6 * (c + 1.0));
+            cr_assert_eq(extremes[c].high, 30 * (c + 1.0));
+            cr_assert_eq(extremes[c].least, c + 1.0);
+        }
+        values[PIXELS * channels - 1] = NAN;
+        cr_assert_not(extremes_include(extremes, values, PIXELS * channels, channels));
     }
 }

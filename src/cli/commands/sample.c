@@ -128,9 +128,11 @@ static Status write_picture(Pool *pool, const Job *job) {
 
 static Status write_samples(Pool *pool, const Job *job) {
     const Codec *codec = job->model->codec;
+    const OutputPlan plan = {options.output, "samples", codec, job->count,
+                             model_portion(job->model, &job->model->gan.generator)};
     Output *output;
     Drawn drawn;
-    TRY(output_open(pool, &output, (OutputPlan){options.output, "samples", codec, job->count}));
+    TRY(output_open(pool, &output, plan));
     TRY(drawn_create(pool, &drawn, codec, comm_share(output_round(output)).count));
     for (size_t first = 0; first < job->count; first += output_round(output)) {
         TRY(draw_rows(&drawn, job, output_rows(output, first)));

@@ -9,8 +9,6 @@
 #include "data/output.h"
 #include "train/model.h"
 
-enum { BLOCK_VALUES = 1 << 20 };
-
 typedef struct {
     OptionMask chosen;
     const char *output;
@@ -40,7 +38,7 @@ static Status score_block(double *out, const Model *model, Dataset *dataset, Ran
     TRY(POOL_ALLOC(&scratch, &conditions, count * condition_width(form)));
     TRY(POOL_ALLOC(&scratch, &scores, count));
     TRY(dataset_read(dataset, samples, conditions, first, count));
-    if (count) TRY(model_score(model, scores, samples, conditions, count));
+    TRY(model_score(model, scores, samples, conditions, (Range){first, count}));
     for (size_t i = 0, scored = 0; i < rows.count; i++) {
         const bool is_complete =
             dataset_complete_before(dataset, rows.first + i + 1) > first + scored;
@@ -59,16 +57,14 @@ static Status write_scores(Pool *pool, const Model *model, Dataset *dataset) {
                          .columns = is_text ? &column : NULL,
                          .has_header = true};
     const size_t count = dataset_count_in_files(dataset);
-    const size_t block = divide_up(BLOCK_VALUES, model->codec->form.features);
+    const OutputPlan plan = {options.output, "scores", &codec, count,
+                             model_portion(model, &model->gan.critic)};
     Output *output;
     double *scores;
-    TRY(output_open(pool, &output, (OutputPlan){options.output, "scores", &codec, count}));
-    TRY(POOL_ALLOC(pool, &scores, output_round(output)));
+    TRY(output_open(pool, &output, plan));
+    TRY(POOL_ALLOC(pool, &scores, comm_share(output_round(output)).count));
     for (size_t first = 0; first < count; first += output_round(output)) {
-        const Range mine = output_rows(output, first);
-        for (size_t done = 0; done < mine.count; done += block)
-            TRY(score_block(scores + done, model, dataset,
-                            range_overlap((Range){mine.first + done, block}, mine)));
+        TRY(score_block(scores, model, dataset, output_rows(output, first)));
         TRY(output_write(output, scores, NULL));
     }
     return output_commit(output);

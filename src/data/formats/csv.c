@@ -15,8 +15,8 @@ typedef struct {
     Table *table;
     size_t capacity; // values
     const Location *location;
-    CsvDialect *dialects;      // of each file
-    const CsvDialect *dialect; // of the one being read
+    CsvDialect *dialects; // of each file
+    size_t first_line;    // of the file being read, and 0 once that is reached
     ColumnReader *readers;
     size_t totals;     // records of this file that are labelled like a total
     size_t total_line; // of the last record if that is one, or 0
@@ -37,10 +37,11 @@ static bool is_labelled_total(const Record *record) {
     return false;
 }
 
-static Status make_room(Reading *reading) {
+static Status make_room(Reading *reading, size_t rows) {
     Table *table = reading->table;
-    TRY(POOL_GROW(reading->pool, &table->values, &reading->capacity,
-                  (table->rows + 1) * table->column_count));
+    const size_t needed = (table->rows + rows) * table->column_count;
+    if (needed <= reading->capacity) return OK;
+    TRY(POOL_GROW(reading->pool, &table->values, &reading->capacity, needed));
     // Faulting in small pages takes a fifth of the time. This is only a hint.
     const size_t lead = (uintptr_t)table->values % (size_t)sysconf(_SC_PAGESIZE);
     const size_t bytes = reading->capacity * sizeof *table->values;
@@ -52,7 +53,8 @@ static Status make_room(Reading *reading) {
 static Status add_row(void *context, const Record *record) {
     Reading *reading = context;
     Table *table = reading->table;
-    if (record->line < reading->dialect->first_line) return OK;
+    if (record->line < reading->first_line) return OK;
+    reading->first_line = 0;
     if (record->count != table->column_count)
         return FAIL("line %zu has %zu field%s, but the table has %zu columns%s", record->line,
                     record->count, record->count == 1 ? "" : "s", table->column_count,
@@ -61,11 +63,51 @@ static Status add_row(void *context, const Record *record) {
                         : "");
     reading->total_line = is_labelled_total(record) ? record->line : 0;
     reading->totals += reading->total_line > 0;
-    if ((table->rows + 1) * table->column_count > reading->capacity) TRY(make_room(reading));
+    TRY(make_room(reading, 1));
     double *row = table->values + table->rows++ * table->column_count;
     for (size_t i = 0; i < record->count; i++)
         TRY(column_reader_add(&reading->readers[i], &row[i], record->fields[i].text,
                               record->fields[i].length, record->line));
+    return OK;
+}
+
+static Status create_ahead(Pool *pool, Reading **created, size_t columns) {
+    TRY(POOL_ALLOC(pool, created, 1));
+    Reading *ahead = *created;
+    ahead->pool = pool;
+    TRY(POOL_ALLOC(pool, &ahead->table, 1));
+    ahead->table->column_count = columns;
+    TRY(POOL_ALLOC(pool, &ahead->table->columns, columns));
+    return POOL_ALLOC(pool, &ahead->readers, columns);
+}
+
+static Status start_ahead(Pool *pool, void **own, void *context) {
+    const Reading *reading = context;
+    const size_t count = reading->table->column_count;
+    Reading *ahead = *own;
+    if (!ahead) TRY(create_ahead(pool, &ahead, count));
+    *own = ahead;
+    ahead->table->rows = ahead->totals = 0;
+    for (size_t i = 0; i < count; i++)
+        column_reader_copy(&ahead->readers[i], &ahead->table->columns[i], &reading->readers[i]);
+    return OK;
+}
+
+// Rows that were read ahead are taken if they have changed nothing but the table's length.
+static Status offer_rows(bool *accepted, void *context, const void *own) {
+    Reading *reading = context;
+    const Reading *ahead = own;
+    Table *table = reading->table;
+    const size_t rows = ahead->table->rows, count = table->column_count;
+    *accepted = rows && !reading->first_line && !ahead->totals;
+    for (size_t i = 0; i < count; i++)
+        *accepted &= column_reader_agrees(&ahead->readers[i], &reading->readers[i]);
+    if (!*accepted) return OK;
+    TRY(make_room(reading, rows));
+    memcpy(table->values + table->rows * count, ahead->table->values,
+           rows * count * sizeof(double));
+    table->rows += rows;
+    reading->total_line = 0;
     return OK;
 }
 
@@ -74,10 +116,11 @@ static Status in_file(Status status, const Location *location, size_t file) {
 }
 
 static Status read_file(Reading *reading, size_t file, size_t most) {
-    reading->dialect = &reading->dialects[file];
+    const Visitor visitor = {add_row, reading, &(ReadingAhead){start_ahead, offer_rows}};
+    reading->first_line = reading->dialects[file].first_line;
     reading->totals = reading->total_line = 0;
-    TRY(csv_visit(reading->location->paths[file], reading->dialect->delimiter, most, add_row,
-                  reading));
+    TRY(csv_visit(reading->location->paths[file], reading->dialects[file].delimiter, most,
+                  visitor));
     if (most < SIZE_MAX || reading->totals != 1 || !reading->total_line) return OK;
     return FAIL("line %zu looks like a total of the rows above it; remove it, or move it up if it "
                 "is a sample",

@@ -41,7 +41,8 @@ static Status keep_record(void *context, const Record *record) {
 
 static Status read_head(Pool *pool, Head *head, const char *path, char delimiter) {
     *head = (Head){.pool = pool};
-    const Status status = csv_visit(path, delimiter, HEAD_RECORDS, keep_record, head);
+    const Status status =
+        csv_visit(path, delimiter, HEAD_RECORDS, (Visitor){keep_record, .context = head});
     for (size_t i = 0; i < head->count; i++) {
         size_t agreeing = 0;
         for (size_t k = 0; k < head->count; k++)

@@ -104,8 +104,8 @@ VECTORISED static void blend_rows(float *restrict row, const uint8_t *pixels, si
     }
 }
 
-static void blend_pixel(uint8_t *pixel, size_t channels, const float *row, size_t old_channels,
-                        const Taps *taps) {
+ALWAYS_INLINE void blend_pixel(uint8_t *pixel, size_t channels, const float *row,
+                               size_t old_channels, const Taps *taps) {
     float colour[3] = {0};
     for (size_t k = 0; k < taps->span.count; k++)
         for (size_t channel = 0; channel < old_channels; channel++)
@@ -113,8 +113,10 @@ static void blend_pixel(uint8_t *pixel, size_t channels, const float *row, size_
                 taps->weights[k] * row[(taps->span.first + k) * old_channels + channel];
     if (old_channels == 1) colour[1] = colour[2] = colour[0];
     if (channels == 1) colour[0] = 0.299f * colour[0] + 0.587f * colour[1] + 0.114f * colour[2];
-    for (size_t channel = 0; channel < channels; channel++)
-        pixel[channel] = (uint8_t)fminf(fmaxf(colour[channel] + 0.5f, 0), UINT8_MAX);
+    for (size_t channel = 0; channel < channels; channel++) {
+        const int level = (int)(colour[channel] + 0.5f);
+        pixel[channel] = level < 0 ? 0 : level > UINT8_MAX ? UINT8_MAX : level;
+    }
 }
 
 // Where the pixel that is stored at (x, y) goes in the upright image.
@@ -130,6 +132,10 @@ Status image_fit(uint8_t *pixels, ImageSize size, const Image *image) {
     const ImageSize old = image->size, new = turned(size, image->orientation);
     const double scale =
         fmin((double)old.width / (double)new.width, (double)old.height / (double)new.height);
+    if (memcmp(&old, &size, sizeof size) == 0 && image->orientation == 1) {
+        memcpy(pixels, image->pixels, size.width * size.height * size.channels);
+        return OK;
+    }
     Taps *across, *down;
     float *row;
     TRY(make_taps(&scratch, &across, old.width, new.width, scale));
@@ -137,9 +143,13 @@ Status image_fit(uint8_t *pixels, ImageSize size, const Image *image) {
     TRY(POOL_ALLOC(&scratch, &row, old.width * old.channels));
     for (size_t y = 0; y < new.height; y++) {
         blend_rows(row, image->pixels, old.width * old.channels, &down[y]);
-        for (size_t x = 0; x < new.width; x++)
-            blend_pixel(pixels + upright_index(x, y, new, image->orientation) * size.channels,
-                        size.channels, row, old.channels, &across[x]);
+        for (size_t x = 0; x < new.width; x++) {
+            uint8_t *pixel = pixels + upright_index(x, y, new, image->orientation) * size.channels;
+            if (old.channels == 3) // a constant keeps the sums in registers
+                blend_pixel(pixel, size.channels, row, 3, &across[x]);
+            else
+                blend_pixel(pixel, size.channels, row, old.channels, &across[x]);
+        }
     }
     return OK;
 }

@@ -9,6 +9,7 @@
 #include "data/dictionary.h"
 #include "data/format.h"
 #include "data/formats/image_file.h"
+#include "kernel/threads.h"
 
 enum { DEFAULT_SIDE = 64, LONGEST_KEPT_SIDE = 256 };
 
@@ -121,18 +122,21 @@ static Status label_by_folder(Pool *pool, Array *array, const Images *images, bo
         "subfolders are classes unless --condition is none");
 }
 
+typedef struct {
+    const Array *array;
+    uint8_t *pixels;
+    size_t first;
+} Reading;
+
+static Status read_one(void *context, size_t i) {
+    const Reading *reading = context;
+    const Images *images = reading->array->state;
+    return image_read(reading->pixels + i * array_row_bytes(reading->array), images->size,
+                      images->paths[reading->first + i]);
+}
+
 static Status read_rows(Array *array, void *out, Range rows) {
-    const Images *images = array->state;
-    size_t failed = SIZE_MAX;
-#pragma omp parallel for schedule(dynamic) reduction(min : failed)
-    for (size_t i = 0; i < rows.count; i++)
-        if (i < failed && image_read((uint8_t *)out + i * array_row_bytes(array), images->size,
-                                     images->paths[rows.first + i]) != OK)
-            failed = i;
-    if (failed == SIZE_MAX) return OK;
-    // The message is with the thread that failed, so read that image again in this one.
-    TRY(image_read(out, images->size, images->paths[rows.first + failed]));
-    return FAIL("reading %s failed once", images->paths[rows.first + failed]);
+    return threads_run(rows.count, read_one, &(Reading){array, out, rows.first});
 }
 
 static Status open_array(Pool *pool, Array *array, const Request *request, const char *path) {

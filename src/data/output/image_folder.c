@@ -9,11 +9,11 @@
 #include "comm/comm.h"
 #include "data/formats/image_file.h"
 #include "data/output/sink.h"
+#include "kernel/threads.h"
 
 typedef struct {
     const char *path, *draft_name; // without a slash at the end
     const char **subfolders;       // of each class
-    uint8_t *pixels;
 } Folder;
 
 static int remove_entry(const char *path, const struct stat *info, int type, struct FTW *place) {
@@ -51,7 +51,6 @@ static Status open_folder(Pool *pool, Output *output) {
     output->state = folder;
     TRY(pool_format(pool, &folder->path, "%.*s", length, path));
     TRY(pool_format(pool, &folder->draft_name, "%s.partial", folder->path));
-    TRY(POOL_ALLOC(pool, &folder->pixels, codec->value_count));
     TRY(POOL_ALLOC(pool, &folder->subfolders, condition->classes));
     for (size_t i = 0; i < condition->classes; i++) {
         const char *name = condition->class_names[i]; // from a user's file, so it may be ../x
@@ -64,29 +63,35 @@ static Status open_folder(Pool *pool, Output *output) {
     return comm_agree(comm_rank() == 0 ? create_folders(pool, folder, condition->classes) : OK);
 }
 
-static Status write_images(Output *output, const double *const *values, Range rows) {
-    const Folder *folder = output->state;
-    const Codec *codec = output->parts->codec;
-    const ImageSize size = {codec->form.extent[1], codec->form.extent[0], codec->form.channels};
-    const int digits = snprintf(NULL, 0, "%zu", output->count - 1);
-    for (size_t i = 0; i < rows.count; i++) {
-        SCOPED_POOL(scratch);
-        const char *path;
+typedef struct {
+    const Output *output;
+    const double *samples, *classes;
+    size_t first;
+} Round;
 
-        TRY(pool_format(&scratch, &path, "%s/%0*zu.png",
-                        codec->condition.classes ? folder->subfolders[(size_t)values[1][i]]
-                                                 : folder->draft_name,
-                        digits, rows.first + i));
-        values_narrow(folder->pixels, values[0] + i * codec->value_count, VALUE_UINT8,
-                      codec->value_count);
-        FILE *file = fopen(path, "wbe");
-        if (!file) return FAIL_ERRNO("cannot write %s", path);
-        const Status written =
-            status_in(image_write_png(file, folder->pixels, size), "cannot write %s", path);
-        if (fclose(file) != 0) return FAIL_ERRNO("cannot write %s", path);
-        TRY(written);
-    }
-    return OK;
+static Status write_image(void *context, size_t i) {
+    const Round *round = context;
+    const Folder *folder = round->output->state;
+    const Codec *codec = round->output->parts->codec;
+    const ImageSize size = {codec->form.extent[1], codec->form.extent[0], codec->form.channels};
+    const int digits = snprintf(NULL, 0, "%zu", round->output->count - 1);
+    SCOPED_POOL(scratch);
+    const char *path;
+    uint8_t *pixels;
+    TRY(pool_format(&scratch, &path, "%s/%0*zu.png",
+                    codec->condition.classes ? folder->subfolders[(size_t)round->classes[i]]
+                                             : folder->draft_name,
+                    digits, round->first + i));
+    TRY(POOL_ALLOC(&scratch, &pixels, codec->value_count));
+    values_narrow(pixels, round->samples + i * codec->value_count, VALUE_UINT8, codec->value_count);
+    FILE *file = fopen(path, "wbe");
+    if (!file) return FAIL_ERRNO("cannot write %s", path);
+    const Status written = status_in(image_write_png(file, pixels, size), "cannot write %s", path);
+    return fclose(file) == 0 ? written : FAIL_ERRNO("cannot write %s", path);
+}
+
+static Status write_images(Output *output, const double *const *values, Range rows) {
+    return threads_run(rows.count, write_image, &(Round){output, values[0], values[1], rows.first});
 }
 
 static Status commit_folder(Output *output) {

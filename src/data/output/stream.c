@@ -1,18 +1,17 @@
 // Every rank formats its own samples, and rank 0 writes them all.
-#include <string.h>
 #include <xxhash.h>
 
 #include "base/files.h"
 #include "comm/comm.h"
 #include "data/output/sink.h"
 #include "data/text.h"
+#include "kernel/threads.h"
 
-enum { CHECKED_BYTES = 1 << 20 };
+enum { CHECKED_BYTES = 1 << 20, PIECES = 16 };
 
 typedef struct {
     const StreamFormat *format;
-    double *stored; // one sample
-    Draft *draft;   // this and the hash are on rank 0
+    Draft *draft; // this and the hash are on rank 0
     XXH3_state_t *hash;
 } Stream;
 
@@ -36,7 +35,6 @@ static Status open_streams(Pool *pool, Output *output) {
     for (Part *part = output->parts; part < output->parts + output->part_count; part++) {
         Stream *stream;
         TRY(POOL_ALLOC(pool, &stream, 1));
-        TRY(POOL_ALLOC(pool, &stream->stored, part->codec->value_count));
         stream->format = path_has_extension(part->path, ".npy") ? &npy_stream : &csv_stream;
         part->state = stream;
         if (comm_rank() != 0) continue;
@@ -52,30 +50,46 @@ static Status open_streams(Pool *pool, Output *output) {
     return OK;
 }
 
-static Status write_part(const Part *part, const double *values, size_t count) {
-    const Stream *stream = part->state;
-    SCOPED_POOL(scratch);
-    TextBuilder *builder;
-    const char *bytes;
-    TRY(text_start(&scratch, &builder));
-    for (size_t i = 0; i < count; i++)
-        stream->format->print_sample(builder->stream, part, values + i * part->codec->value_count,
-                                     stream->stored);
-    TRY(text_finish(&bytes, builder));
+// This rank's samples of a round, which its threads format in pieces.
+typedef struct {
+    Pool *pool;
+    const Part *part;
+    const double *values;
+    size_t count;
+    const char *bytes[PIECES];
+    size_t lengths[PIECES];
+} Round;
 
-    const size_t ranks = comm_size();
-    size_t *lengths, longest = 1;
-    char *all;
-    TRY(POOL_ALLOC(&scratch, &lengths, ranks));
-    lengths[comm_rank()] = builder->length;
-    TRY(comm_gather_shares(lengths, ranks, sizeof *lengths));
-    for (size_t rank = 0; rank < ranks; rank++)
-        longest = max_size(longest, lengths[rank]);
-    TRY(POOL_ALLOC(&scratch, &all, ranks * longest));
-    memcpy(all + comm_rank() * longest, bytes, builder->length);
-    TRY(comm_gather_shares(all, ranks, longest));
-    for (size_t rank = 0; comm_rank() == 0 && rank < ranks; rank++)
-        TRY(append(stream, all + rank * longest, lengths[rank]));
+static Status format_piece(void *context, size_t piece) {
+    Round *round = context;
+    const Part *part = round->part;
+    const Stream *stream = part->state;
+    const Range rows = range_part(round->count, piece, PIECES);
+    SCOPED_POOL(scratch);
+    double *stored;
+    TextBuilder *builder;
+    TRY(POOL_ALLOC(&scratch, &stored, part->codec->value_count));
+    TRY(text_start(round->pool, &builder));
+    for (size_t i = rows.first; i < range_end(rows); i++)
+        stream->format->print_sample(builder->stream, part,
+                                     round->values + i * part->codec->value_count, stored);
+    TRY(text_finish(&round->bytes[piece], builder));
+    round->lengths[piece] = builder->length;
+    return OK;
+}
+
+static Status write_part(const Part *part, const double *values, size_t count) {
+    SCOPED_POOL(pieces);
+    Round round = {&pieces, part, values, .count = count};
+    TRY(threads_run(PIECES, format_piece, &round));
+    for (int rank = 0; rank < comm_size(); rank++)
+        for (size_t piece = 0; piece < PIECES; piece++) {
+            SCOPED_POOL(scratch);
+            const char *bytes = round.bytes[piece];
+            size_t length = round.lengths[piece];
+            TRY(comm_pass_to_first(&scratch, &bytes, &length, rank));
+            if (comm_rank() == 0) TRY(append(part->state, bytes, length));
+        }
     return OK;
 }
 

@@ -1,0 +1,127 @@
+#include "nn/runner.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "nn/pass.h"
+
+// A block should repay starting its products, and not be too large for the cache.
+enum { BLOCK_ROWS = 64, MOST_BLOCK_ROWS = 256, LEAST_PRODUCTS = 8 << 20, BLOCK_FLOATS = 2 << 20 };
+
+// The first blocks end at rows 1, 4, 16 and so on, which makes a call for a few samples cheap.
+enum { GROWTH = 4 };
+
+struct Runners {
+    Runner *first;
+};
+
+static pthread_mutex_t idle_lock = PTHREAD_MUTEX_INITIALIZER; // a default one cannot fail
+
+size_t full_block_rows(const Network *network) {
+    const bool is_tiny =
+        network->architecture == ARCH_MLP && network->parameter_count * BLOCK_ROWS < LEAST_PRODUCTS;
+    return min_size(is_tiny ? MOST_BLOCK_ROWS : BLOCK_ROWS,
+                    divide_up(BLOCK_FLOATS, widest_layer(network)));
+}
+
+// How many of the growing blocks end at or before `row`.
+static size_t small_blocks_before(size_t row) {
+    size_t count = 0;
+    for (size_t end = 1; end <= row; end *= GROWTH)
+        count++;
+    return count;
+}
+
+size_t block_of_row(const Network *network, size_t row) {
+    const size_t full = full_block_rows(network);
+    return small_blocks_before(min_size(row, full - 1)) + row / full;
+}
+
+Range rows_of_block(const Network *network, size_t block) {
+    const size_t full = full_block_rows(network), last_small = small_blocks_before(full - 1);
+    if (block > last_small) return (Range){(block - last_small) * full, full};
+    size_t end = 1;
+    while (block--)
+        end *= GROWTH;
+    return (Range){end / GROWTH, min_size(end, full) - end / GROWTH};
+}
+
+static Status fill_runner(Runner *runner, const Network *network, Trained trained) {
+    const size_t rows = full_block_rows(network);
+    size_t most = 0;
+    for (size_t block = 0; block <= block_of_row(network, rows); block++) {
+        const size_t count = rows_of_block(network, block).count;
+        most = max_size(most, convolutions_plan(runner->convs, network, count, count));
+    }
+    float *factors;
+    TRY(convolutions_make_room(&runner->pool, runner->convs, network, most));
+    TRY(POOL_ALLOC(&runner->pool, &runner->inputs, rows * network->layers[0].inputs));
+    for (size_t i = 0; i < COUNT_OF(runner->buffers); i++)
+        TRY(POOL_ALLOC(&runner->pool, &runner->buffers[i], rows * widest_layer(network)));
+    TRY(POOL_ALLOC(&runner->pool, &factors, network->statistics_count));
+    for (size_t l = 0; l < network->layer_count; l++) {
+        const Layer *layer = &network->layers[l];
+        const size_t at = layer->statistics.first;
+        runner->epilogues[l] = layer->has_norm
+                                   ? batch_norm_epilogue(factors + at, layer, trained.parameters,
+                                                         trained.statistics + at)
+                                   : plain_epilogue(layer, trained.parameters);
+    }
+    return OK;
+}
+
+static void free_runner(Runner *runner) {
+    pool_release(&runner->pool);
+    free(runner);
+}
+
+static void free_runners(void *runners) {
+    for (Runner *runner = ((Runners *)runners)->first, *next; runner; runner = next) {
+        next = runner->next_idle;
+        free_runner(runner);
+    }
+}
+
+Status runners_create(Pool *pool, Runners **runners) {
+    TRY(POOL_ALLOC(pool, runners, 1));
+    return pool_adopt(pool, *runners, free_runners);
+}
+
+Status runner_borrow(Runner **runner, const Network *network, Trained trained, Range block) {
+    (void)pthread_mutex_lock(&idle_lock);
+    Runner **link = &trained.idle->first;
+    for (Runner **other = link; *other; other = &(*other)->next_idle)
+        if ((*other)->block.first == block.first) link = other;
+    *runner = *link;
+    if (*runner) *link = (*runner)->next_idle;
+    (void)pthread_mutex_unlock(&idle_lock);
+    if (*runner) return OK;
+
+    *runner = malloc(sizeof **runner);
+    if (!*runner) return FAIL("out of memory");
+    **runner = (Runner){network, .parameters = trained.parameters};
+    const Status status = fill_runner(*runner, network, trained);
+    if (status != OK) free_runner(*runner);
+    return status;
+}
+
+void runner_return(Runner *runner, Runners *idle) {
+    (void)pthread_mutex_lock(&idle_lock);
+    runner->next_idle = idle->first;
+    idle->first = runner;
+    (void)pthread_mutex_unlock(&idle_lock);
+}
+
+void runner_run(Runner *runner, Range block) {
+    if (block.count != runner->block.count)
+        convolutions_plan(runner->convs, runner->network, block.count, block.count);
+    runner->block = block;
+    const float *values = runner->inputs;
+    for (size_t l = 0; l < runner->network->layer_count; l++) {
+        const Layer *layer = &runner->network->layers[l];
+        forward_map(layer, &runner->convs[l])(runner->buffers[l % 2], values,
+                                              runner->parameters + layer->weight.first, block.count,
+                                              &runner->epilogues[l], &runner->convs[l]);
+        values = runner->buffers[l % 2];
+    }
+}

@@ -1,0 +1,37 @@
+// One thread's means to run a trained network on a block of rows. Private to inference.c.
+#pragma once
+
+#include "nn/inference.h"
+
+typedef struct Runner Runner;
+struct Runner {
+    const Network *network;
+    const float *parameters;
+    Conv convs[MAX_LAYERS];
+    Epilogue epilogues[MAX_LAYERS];
+    float *inputs, *buffers[2];
+    Range block; // the last that was run, whose inputs and outputs are still there
+    Pool pool;
+    Runner *next_idle;
+};
+
+// A product's rounding depends on its shape. So rows always go through in whole blocks, each row in
+// the place that its index gives it and each block on one thread, however many are wanted.
+size_t full_block_rows(const Network *network);
+size_t block_of_row(const Network *network, size_t row);
+Range rows_of_block(const Network *network, size_t block);
+
+// Takes an idle runner, if possible the one that ran `block` last, or else makes one.
+Status runner_borrow(Runner **runner, const Network *network, Trained trained, Range block);
+void runner_return(Runner *runner, Runners *idle);
+
+void runner_run(Runner *runner, Range block);
+
+static inline const float *runner_outputs(const Runner *runner) {
+    return runner->buffers[(runner->network->layer_count - 1) % 2];
+}
+
+// Room for a block of any layer, until the next run.
+static inline float *runner_scratch(const Runner *runner) {
+    return runner->buffers[runner->network->layer_count % 2];
+}
