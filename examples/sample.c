@@ -8,23 +8,21 @@ enum { SEED = 1 };
 
 static int print_samples(const wgan_model *model, size_t count) {
     const size_t size = wgan_sample_size(model), width = wgan_condition_size(model);
-    double *sample = calloc(size + width, sizeof *sample);
-    if (!sample) return -1;
-    double *condition = width ? sample + size : NULL;
-    int status = 0;
-    /* One at a time for brevity. Asking for hundreds in a call is much faster. */
-    for (size_t index = 0; index < count; index++) {
-        float score;
-        status = (condition && wgan_draw_conditions(model, condition, 1, SEED, index)) ||
-                 wgan_sample(model, sample, 1, SEED, index, NULL, condition) ||
-                 wgan_score(model, &score, 1, sample, condition);
-        if (status != 0) break;
+    double *samples = calloc(count, (size + width) * sizeof *samples);
+    float *scores = calloc(count, sizeof *scores);
+    double *conditions = samples && width ? samples + count * size : NULL;
+    const int failed = !samples || !scores ||
+                       (conditions && wgan_draw_conditions(model, conditions, count, SEED, 0)) ||
+                       wgan_sample(model, samples, count, SEED, 0, NULL, conditions) ||
+                       wgan_score(model, scores, count, samples, conditions);
+    for (size_t index = 0; !failed && index < count; index++) {
         for (size_t i = 0; i < size; i++)
-            printf("%.17g ", sample[i]);
-        printf("%.9g\n", score);
+            printf("%.17g ", samples[index * size + i]);
+        printf("%.9g\n", scores[index]);
     }
-    free(sample);
-    return status;
+    free(samples);
+    free(scores);
+    return failed;
 }
 
 int main(int argc, char **argv) {

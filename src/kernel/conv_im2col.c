@@ -36,7 +36,8 @@ static void down(float *out, const float *in, const float *weights, size_t sampl
     const size_t line = shape->axes[2].small;
 #pragma omp parallel
     {
-        Block mine = my_block(samples * small_points(shape), shape->small_channels, line);
+        Block mine = squarest_block(samples * small_points(shape), shape->small_channels, line,
+                                    omp_get_thread_num(), omp_get_num_threads());
         const Range all = {mine.rows.first / line,
                            mine.channels.count ? mine.rows.count / line : 0};
         for (Range lines = {0}; range_next_piece(&lines, all, lines_at_once(shape));) {
@@ -73,7 +74,10 @@ static void up(float *out, const float *in, const float *weights, size_t samples
                 gemm(&product);
             } else {
 #pragma omp barrier
-                multiply_my_share(product);
+                const Block mine =
+                    squarest_block(product.rows, product.columns, 1, omp_get_thread_num(), threads);
+                const Product part = product_part(product, mine.rows, mine.channels);
+                gemm(&part);
 #pragma omp barrier
                 lines = thread_share(lines.count, 1);
             }

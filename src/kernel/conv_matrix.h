@@ -46,9 +46,5 @@ static inline float *my_workspace(const Conv *conv) {
     return conv->workspace + omp_get_thread_num() * conv->thread_floats;
 }
 
-// Inside a parallel region: this thread's block of a result, with rows cut at multiples of `grain`.
-// Threads form the grid with the squarest blocks, which have the least to read.
-Block my_block(size_t rows, size_t columns, size_t grain);
-
-// Computes that block of a product, and says which it was.
-Block multiply_my_share(Product product);
+// One of `blocks` that make up a result. The squarest blocks have the least to read.
+Block squarest_block(size_t rows, size_t columns, size_t row_grain, size_t index, size_t blocks);

@@ -73,7 +73,17 @@ VECTORISED static double dot_by_lanes(const float *a, const float *b, size_t cou
 }
 
 double dot_product(const float *a, const float *b, size_t count) {
-    return dot_by_lanes(a, b, count);
+    enum { PIECES = 16 };
+    if (count < PIECES * PARALLEL_FROM) return dot_by_lanes(a, b, count);
+    double pieces[PIECES], total = 0;
+#pragma omp parallel for
+    for (size_t i = 0; i < PIECES; i++) {
+        const Range part = range_part_aligned(count, i, PIECES, SIMD_FLOATS);
+        pieces[i] = dot_by_lanes(a + part.first, b + part.first, part.count);
+    }
+    for (size_t i = 0; i < PIECES; i++)
+        total += pieces[i];
+    return total;
 }
 
 bool all_finite(const float *values, size_t count) {

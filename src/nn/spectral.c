@@ -26,13 +26,14 @@ void spectral_start(Spectral *spectral, uint64_t seed) {
     }
     for (int i = 0; i < FIRST_ITERATIONS; i++)
         spectral_iterate(spectral);
-    spectral_normalise(spectral);
 }
 
-static void make_unit(float *vector, size_t count) {
+// Gives the length that it had.
+static float make_unit(float *vector, size_t count) {
     const float length = fmaxf((float)sqrt(dot_product(vector, vector, count)), 1e-12f);
     for (size_t i = 0; i < count; i++)
         vector[i] /= length;
+    return length;
 }
 
 // Multiplies by W or its transpose, as a dense layer on one sample.
@@ -51,19 +52,17 @@ void spectral_iterate(Spectral *spectral) {
         const Layer *layer = &spectral->network->layers[l];
         multiply(spectral->left[l], spectral->right[l], spectral, l, conv_dense.up);
         make_unit(spectral->left[l], weight_rows(&layer->shape));
-        multiply(spectral->right[l], spectral->left[l], spectral, l, conv_dense.down);
-        make_unit(spectral->right[l], layer->shape.small_channels);
     }
+    spectral_normalise(spectral);
 }
 
 void spectral_normalise(Spectral *spectral) {
     for (size_t l = 0; l < spectral->network->layer_count; l++) {
         const Layer *layer = &spectral->network->layers[l];
         const float *weights = spectral->parameters + layer->weight.first;
-        float *normalised = spectral->normalised + layer->weight.first; // scratch until filled
-        multiply(normalised, spectral->left[l], spectral, l, conv_dense.down);
-        spectral->singular_value[l] =
-            (float)dot_product(normalised, spectral->right[l], layer->shape.small_channels);
+        float *normalised = spectral->normalised + layer->weight.first;
+        multiply(spectral->right[l], spectral->left[l], spectral, l, conv_dense.down);
+        spectral->singular_value[l] = make_unit(spectral->right[l], layer->shape.small_channels);
         const float factor = 1 / spectral->singular_value[l];
 #pragma omp parallel for simd if (parallel : layer->weight.count >= PARALLEL_FROM)
         for (size_t i = 0; i < layer->weight.count; i++)

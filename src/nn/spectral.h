@@ -18,9 +18,10 @@ Status spectral_create(Pool *pool, Spectral *spectral, const Network *network,
 // Finds the vectors from a random start, and normalises.
 void spectral_start(Spectral *spectral, uint64_t seed);
 
+// One round of power iteration, which ends by normalising.
 void spectral_iterate(Spectral *spectral);
 
-// Brings `normalised` up to date with the parameters and vectors.
+// Brings `right` and `normalised` up to date with the parameters and `left`.
 void spectral_normalise(Spectral *spectral);
 
 // From the gradient at the normalised parameters to that at the parameters, in place.

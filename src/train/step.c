@@ -122,10 +122,7 @@ static Status update_critic(Trainer *trainer, Tally *tally, size_t prepared, dou
                        (Update){++trainer->progress.critic_updates,
                                 learning_rate(trainer, options->lr_critic),
                                 .clip = constraint == CLIPPED ? options->clip : 0}));
-    if (constraint == SPECTRALLY_NORMALISED) {
-        spectral_iterate(&trainer->spectral);
-        spectral_normalise(&trainer->spectral);
-    }
+    if (constraint == SPECTRALLY_NORMALISED) spectral_iterate(&trainer->spectral);
     trainer->progress.updates_in_step++;
     return OK;
 }

@@ -101,3 +101,27 @@ assert not (whole == other_seed).all(axis=(1, 2, 3)).any()
 @needs_plain_library
 def test_small_calls_give_the_bits_of_one_large_call(model):
     run_python(PIECEMEAL, model[0])
+
+
+SCORED_ALONE = """
+import sys
+from sample import library, np, sample
+
+model, samples = library.wgan_open(sys.argv[1].encode()), sample(sys.argv[1], 70, 1)
+library.wgan_score.argtypes = [library.wgan_sample.argtypes[i] for i in (0, 1, 2, 5, 6)]
+
+def score(some):
+    scores, classes = np.empty(len(some), "f4"), np.ones(len(some))
+    addresses = some.ctypes.data, classes.ctypes.data
+    assert not library.wgan_score(model, scores.ctypes.data, len(some), *addresses)
+    return scores
+
+together = score(samples)
+alone = np.concatenate([score(one) for one in samples[:, None]])
+assert abs(alone - together).max() < 1e-5 * together.std()
+"""
+
+
+@needs_plain_library
+def test_a_score_depends_on_its_neighbours_only_by_rounding(model):
+    run_python(SCORED_ALONE, model[0])
