@@ -8,54 +8,62 @@
 
 // Sums are in double. In float, a variance far below the squared mean would be lost, and terms that
 // should cancel would leave noise that RMSProp turns into full-sized steps.
-enum { ROWS_AT_ONCE = 16, CHANNELS_AT_ONCE = 512 };
-
-typedef struct {
-    double plain[CHANNELS_AT_ONCE], products[CHANNELS_AT_ONCE];
-} Partial;
+enum { ROWS_AT_ONCE = 16 };
 
 // With a constant `lanes`, the sums stay in registers.
-ALWAYS_INLINE void add_strip(Partial *total, const float *a, const float *b, Range rows,
-                             size_t channel, size_t lanes, size_t stride) {
+ALWAYS_INLINE void add_strip(double *sums, const float *a, const float *b, Range rows,
+                             size_t channel, size_t lanes, size_t channels) {
     double plain[SIMD_FLOATS] = {0}, products[SIMD_FLOATS] = {0};
-    for (size_t at = rows.first * stride + channel, row = 0; row < rows.count; row++, at += stride)
+    for (size_t at = rows.first * channels + channel, row = 0; row < rows.count;
+         row++, at += channels)
 #pragma omp simd
         for (size_t i = 0; i < lanes; i++) {
             plain[i] += a[at + i];
             products[i] += (double)a[at + i] * b[at + i];
         }
     for (size_t i = 0; i < lanes; i++) {
-        total->plain[channel + i] += plain[i];
-        total->products[channel + i] += products[i];
+        sums[channel + i] += plain[i];
+        sums[channels + channel + i] += products[i];
     }
 }
 
-VECTORISED static void add_rows(Partial *total, const float *a, const float *b, Range rows,
-                                size_t channels, size_t stride) {
+VECTORISED static void sum_rows(double *sums, const float *a, const float *b, Range rows,
+                                size_t channels) {
+    memset(sums, 0, 2 * channels * sizeof *sums);
     for (size_t first = rows.first; first < range_end(rows); first += ROWS_AT_ONCE) {
         const Range some = range_overlap(rows, (Range){first, ROWS_AT_ONCE});
         size_t c = 0;
         for (; c + SIMD_FLOATS <= channels; c += SIMD_FLOATS)
-            add_strip(total, a, b, some, c, SIMD_FLOATS, stride);
-        if (c < channels) add_strip(total, a, b, some, c, channels - c, stride);
+            add_strip(sums, a, b, some, c, SIMD_FLOATS, channels);
+        if (c < channels) add_strip(sums, a, b, some, c, channels - c, channels);
     }
 }
 
-void channel_sums(double *sums, const float *a, const float *b, size_t rows, size_t channels) {
-    memset(sums, 0, 2 * channels * sizeof *sums);
-#pragma omp parallel if (rows * channels >= 4 * PARALLEL_FROM)
-    for (size_t first = 0; first < channels; first += CHANNELS_AT_ONCE) {
-        const size_t count = min_size(CHANNELS_AT_ONCE, channels - first);
-        Partial mine = {0};
-        add_rows(&mine, a + first, b + first, thread_share(rows, 1), count, channels);
-#pragma omp for ordered schedule(static, 1) nowait
-        for (int thread = 0; thread < omp_get_num_threads(); thread++)
-#pragma omp ordered
-            for (size_t c = 0; c < count; c++) {
-                sums[first + c] += mine.plain[c];
-                sums[channels + first + c] += mine.products[c];
-            }
+size_t channel_sums_scratch(size_t groups, size_t channels) {
+    return (groups + omp_get_max_threads()) * 2 * channels;
+}
+
+// Each thread takes one run of all the rows, as it did when it made them. Both threads and groups
+// come in order, so thread + group is a place of its own for each pair that overlaps.
+void channel_sums(double *sums, double *scratch, const float *a, const float *b, Groups groups,
+                  size_t channels) {
+    const size_t each = 2 * channels;
+    size_t threads = 1;
+#pragma omp parallel if (groups_span(groups).count * channels >= 4 * PARALLEL_FROM)
+    {
+        const size_t me = omp_get_thread_num();
+        if (me == 0) threads = omp_get_num_threads();
+        for (size_t group = 0; group < groups.count; group++) {
+            const Range rows = group_share(groups, group, me, omp_get_num_threads());
+            if (rows.count) sum_rows(scratch + (me + group) * each, a, b, rows, channels);
+        }
     }
+    memset(sums, 0, groups.count * each * sizeof *sums);
+    for (size_t group = 0; group < groups.count; group++)
+        for (size_t thread = 0; thread < threads; thread++)
+            if (group_share(groups, group, thread, threads).count)
+                for (size_t i = 0; i < each; i++)
+                    sums[group * each + i] += scratch[(thread + group) * each + i];
 }
 
 VECTORISED static double dot_by_lanes(const float *a, const float *b, size_t count) {

@@ -17,15 +17,14 @@ static size_t points_per_sample(const BatchNorm *norm) {
     return norm->layer->outputs / norm->layer->channels;
 }
 
-// The rows of [points x channels] that this rank holds of a group, counted through the minibatches.
-static Range group_rows(const BatchNorm *norm, size_t group) {
+// Lays the groups out over this rank's shards, one minibatch after another.
+static void find_rows(BatchNorm *norm, size_t groups) {
     const Batching *b = &norm->batching;
-    const size_t minibatch = group / groups_per_minibatch(norm);
-    const Range samples = {group % groups_per_minibatch(norm) * b->group, b->group};
-    const Range held = range_overlap(samples, b->shard);
-    const size_t first =
-        minibatch * b->shard.count + (held.count ? held.first - b->shard.first : 0);
-    return (Range){first * points_per_sample(norm), held.count * points_per_sample(norm)};
+    for (size_t group = 0, first = 0; group < groups; first += norm->rows[group++].count) {
+        const Range samples = {group % groups_per_minibatch(norm) * b->group, b->group};
+        norm->rows[group] =
+            (Range){first, range_overlap(samples, b->shard).count * points_per_sample(norm)};
+    }
 }
 
 Status batch_norm_create(Pool *pool, BatchNorm *norm, const Layer *layer, Batching batching,
@@ -34,19 +33,37 @@ Status batch_norm_create(Pool *pool, BatchNorm *norm, const Layer *layer, Batchi
     for (int rank = 0; rank < comm_size(); rank++)
         norm->spans_ranks |=
             range_part(batching.batch, rank, comm_size()).first % batching.group != 0;
-    const size_t count = minibatches * groups_per_minibatch(norm) * 2 * layer->channels;
-    TRY(POOL_ALLOC(pool, &norm->sums, count));
-    TRY(POOL_ALLOC(pool, &norm->moments, count));
-    return POOL_ALLOC(pool, &norm->factors, 3 * layer->channels);
+    const size_t groups = minibatches * groups_per_minibatch(norm), channels = layer->channels;
+    TRY(POOL_ALLOC(pool, &norm->rows, groups));
+    find_rows(norm, groups);
+    TRY(POOL_ALLOC(pool, &norm->sums, groups * 2 * channels));
+    TRY(POOL_ALLOC(pool, &norm->scratch, channel_sums_scratch(groups, channels)));
+    TRY(POOL_ALLOC(pool, &norm->moments, groups * 2 * channels));
+    return POOL_ALLOC(pool, &norm->factors, omp_get_max_threads() * 3 * channels);
+}
+
+static Groups rows_of(const BatchNorm *norm, Range groups) {
+    return (Groups){norm->rows + groups.first, groups.count};
+}
+
+static bool is_worth_threads(const BatchNorm *norm, Range groups) {
+    return groups_span(rows_of(norm, groups)).count * norm->layer->channels >= PARALLEL_FROM;
+}
+
+// These two are for inside a parallel region.
+static Range my_rows(const BatchNorm *norm, Range groups, size_t group) {
+    return group_share(rows_of(norm, groups), group - groups.first, omp_get_thread_num(),
+                       omp_get_num_threads());
+}
+
+static float *my_factors(const BatchNorm *norm) {
+    return norm->factors + omp_get_thread_num() * 3 * norm->layer->channels;
 }
 
 static void sum_groups(BatchNorm *norm, const float *a, const float *b, Range groups) {
     const size_t channels = norm->layer->channels;
-    for (size_t group = groups.first; group < range_end(groups); group++) {
-        const Range rows = group_rows(norm, group);
-        channel_sums(norm->sums + group * 2 * channels, a + rows.first * channels,
-                     b + rows.first * channels, rows.count, channels);
-    }
+    channel_sums(norm->sums + groups.first * 2 * channels, norm->scratch, a, b,
+                 rows_of(norm, groups), channels);
 }
 
 // One reduction serves all the minibatches of a pass.
@@ -74,8 +91,7 @@ Status batch_norm_forward(float *out, const float *raw, BatchNorm *norm, const f
     sum_groups(norm, raw, raw, groups);
     TRY(reduce_groups(norm, groups));
     for (size_t group = 0; group < groups.count; group++) {
-        const Range rows = group_rows(norm, group);
-        if (!rows.count) continue;
+        if (!norm->rows[group].count) continue;
         const double *sums = norm->sums + group * 2 * channels;
         float *moments = norm->moments + group * 2 * channels;
         for (size_t c = 0; c < channels; c++) {
@@ -84,10 +100,14 @@ Status batch_norm_forward(float *out, const float *raw, BatchNorm *norm, const f
             moments[c] = (float)mean;
             moments[channels + c] = variance < 0 ? 0 : (float)variance;
         }
-        const Epilogue epilogue =
-            batch_norm_epilogue(norm->factors, norm->layer, parameters, moments);
-        epilogue_apply_threaded(out + rows.first * channels, raw + rows.first * channels, &epilogue,
-                                rows.count, channels);
+    }
+#pragma omp parallel if (is_worth_threads(norm, groups))
+    for (size_t group = 0; group < groups.count; group++) {
+        const Range rows = my_rows(norm, groups, group);
+        if (!rows.count) continue;
+        const Epilogue epilogue = batch_norm_epilogue(my_factors(norm), norm->layer, parameters,
+                                                      norm->moments + group * 2 * channels);
+        epilogue_apply(out, raw, &epilogue, whole_rows(rows, channels));
     }
     return OK;
 }
@@ -128,9 +148,11 @@ Status batch_norm_backward(float *delta, float *gradients, const float *raw, Bat
     sum_groups(norm, delta, raw, groups);
     if (gradients) store_gradients(gradients, norm, groups);
     TRY(reduce_groups(norm, groups));
+#pragma omp parallel if (is_worth_threads(norm, groups))
     for (size_t group = groups.first; group < range_end(groups); group++) {
-        const Range rows = group_rows(norm, group);
+        const Range rows = my_rows(norm, groups, group);
         if (!rows.count) continue;
+        float *factors = my_factors(norm);
         const double *sums = norm->sums + group * 2 * channels;
         const float *moments = norm->moments + group * 2 * channels;
         // scale / deviation * (delta - mean of delta - normalised * mean of delta * normalised)
@@ -138,13 +160,11 @@ Status batch_norm_backward(float *delta, float *gradients, const float *raw, Bat
             const double deviation = sqrtf(moments[channels + c] + EPSILON);
             const double gain = parameters[norm->layer->scale.first + c] / deviation;
             const double tilt = normalised_sum(sums, moments, c, channels) / terms / deviation;
-            norm->factors[c] = (float)gain;
-            norm->factors[channels + c] = (float)(-gain * tilt);
-            norm->factors[2 * channels + c] = (float)(gain * (tilt * moments[c] - sums[c] / terms));
+            factors[c] = (float)gain;
+            factors[channels + c] = (float)(-gain * tilt);
+            factors[2 * channels + c] = (float)(gain * (tilt * moments[c] - sums[c] / terms));
         }
-        const size_t at = rows.first * channels;
-#pragma omp parallel if (rows.count * channels >= PARALLEL_FROM)
-        combine(delta + at, raw + at, norm->factors, thread_share(rows.count, 1), channels);
+        combine(delta, raw, factors, rows, channels);
     }
     return OK;
 }
@@ -153,7 +173,7 @@ void batch_norm_add_moments(double *statistics, const BatchNorm *norm, double we
     const size_t each = 2 * norm->layer->channels;
     const double all_rows = (double)norm->batching.batch * points_per_sample(norm);
     for (size_t group = 0; group < groups_per_minibatch(norm); group++) {
-        const double share = group_rows(norm, group).count / all_rows;
+        const double share = norm->rows[group].count / all_rows;
         for (size_t i = 0; i < each; i++)
             statistics[i] += weight * share * norm->moments[group * each + i];
     }

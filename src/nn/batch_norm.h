@@ -15,9 +15,11 @@ typedef struct {
     const Layer *layer;
     Batching batching;
     bool spans_ranks; // some group does, so sums must be reduced
+    Range *rows;      // [minibatches x groups]: those of [points x channels] that this rank holds
     double *sums;     // [minibatches x groups x 2 x channels]
-    float *moments;   // the same shape: means and variances of the last forward pass
-    float *factors;   // [3 x channels]
+    double *scratch;
+    float *moments; // the same shape: means and variances of the last forward pass
+    float *factors; // [threads x 3 x channels]
 } BatchNorm;
 
 Status batch_norm_create(Pool *pool, BatchNorm *norm, const Layer *layer, Batching batching,

@@ -40,7 +40,7 @@ Status pass_create(Pool *pool, Pass *pass, const Network *network, const float *
         TRY(POOL_ALLOC(pool, &pass->raw[l], rows * layer->outputs));
         TRY(batch_norm_create(pool, &pass->norms[l], layer, batching, slots));
     }
-    return POOL_ALLOC(pool, &pass->bias_sums, 2 * widest);
+    return POOL_ALLOC(pool, &pass->bias_sums, 2 * widest + channel_sums_scratch(1, widest));
 }
 
 float *pass_slot(const Pass *pass, float *const *arrays, size_t index, size_t slot) {
@@ -103,8 +103,9 @@ void pass_parameter_gradients(Pass *pass, float *gradients, Range layers, Range 
             weight_slots.count * pass->slot_rows, &pass->convs[l]);
         if (!layer->has_bias) continue;
         out = pass_slot(pass, pass->deltas, l + 1, bias_slots.first);
-        channel_sums(pass->bias_sums, out, out, bias_slots.count * pass->slot_rows,
-                     layer->channels);
+        const Range rows = {0, bias_slots.count * pass->slot_rows};
+        channel_sums(pass->bias_sums, pass->bias_sums + 2 * layer->channels, out, out,
+                     (Groups){&rows, 1}, layer->channels);
         for (size_t c = 0; c < layer->channels; c++)
             gradients[layer->shift.first + c] = (float)pass->bias_sums[c];
     }
