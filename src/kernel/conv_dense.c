@@ -86,8 +86,9 @@ static Matrix spread_rows(float **room, Matrix matrix, Range rows, size_t column
     matrix.values += rows.first * matrix.stride;
     if (gemm_stride(matrix.stride) == matrix.stride || rows.count < COPIED_FROM) return matrix;
     const Matrix copy = {*room, gemm_stride(columns), matrix.transposed};
-    for (size_t row = 0; row < rows.count; row++, *room += copy.stride)
-        memcpy(*room, matrix.values + row * matrix.stride, columns * sizeof **room);
+    matrix_copy(*room, copy.stride, (Matrix){matrix.values, matrix.stride, false}, rows.count,
+                columns);
+    *room += rows.count * copy.stride;
     return copy;
 }
 

@@ -8,33 +8,29 @@
 
 typedef struct {
     size_t rows, patch, channels;
-    struct {
-        size_t patches, weights, results;
-    } stride;
+    size_t weight_stride;
 } ProductSizes;
 
-// With the weights as a network stores them, and no gaps in the rest.
 static inline ProductSizes product_sizes(const ConvShape *shape, size_t rows) {
-    const size_t patch = weight_rows(shape), channels = shape->small_channels;
-    return (ProductSizes){rows, patch, channels, {patch, weight_stride(shape), channels}};
+    return (ProductSizes){rows, weight_rows(shape), shape->small_channels, weight_stride(shape)};
 }
 
 static inline Product down_product(float *results, const float *patches, const float *weights,
                                    ProductSizes n) {
-    const Matrix a = {patches, n.stride.patches, false}, b = {weights, n.stride.weights, false};
-    return (Product){results, n.stride.results, a, b, n.rows, n.channels, n.patch, false};
+    const Matrix a = {patches, n.patch, false}, b = {weights, n.weight_stride, false};
+    return (Product){results, n.channels, a, b, n.rows, n.channels, n.patch, false};
 }
 
 static inline Product up_product(float *patches, const float *results, const float *weights,
                                  ProductSizes n) {
-    const Matrix a = {results, n.stride.results, false}, b = {weights, n.stride.weights, true};
-    return (Product){patches, n.stride.patches, a, b, n.rows, n.patch, n.channels, false};
+    const Matrix a = {results, n.channels, false}, b = {weights, n.weight_stride, true};
+    return (Product){patches, n.patch, a, b, n.rows, n.patch, n.channels, false};
 }
 
 static inline Product gradient_product(float *gradient, const float *patches, const float *results,
                                        ProductSizes n) {
-    const Matrix a = {patches, n.stride.patches, true}, b = {results, n.stride.results, false};
-    return (Product){gradient, n.stride.weights, a, b, n.patch, n.channels, n.rows, false};
+    const Matrix a = {patches, n.patch, true}, b = {results, n.channels, false};
+    return (Product){gradient, n.weight_stride, a, b, n.patch, n.channels, n.rows, false};
 }
 
 static inline void give_each_thread(Conv *conv, size_t floats) {

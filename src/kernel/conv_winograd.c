@@ -10,18 +10,16 @@
 #include "kernel/winograd_tiles.h"
 
 // The most rows or columns that a block's matrices have along each dimension.
-static const size_t LONGEST[DIMENSIONS] = {[SAMPLES] = 128, [DEPTH] = 128, [WIDTH] = 256};
+static const size_t LONGEST[DIMENSIONS] = {[SAMPLES] = 96, [DEPTH] = 128, [WIDTH] = 256};
 
 typedef struct {
     TilePart result, a, b;
     Dimension rows, columns, inner; // of the result, and summed over
-    Product (*product)(float *result, const float *a, const float *b, ProductSizes sizes);
 } Job;
 
-static const Job DOWN = {OUTPUT_PART, INPUT_PART, KERNEL_PART, SAMPLES, WIDTH, DEPTH, down_product};
-static const Job UP = {INPUT_PART, OUTPUT_PART, KERNEL_PART, SAMPLES, DEPTH, WIDTH, up_product};
-static const Job GRADIENT = {KERNEL_PART, INPUT_PART, OUTPUT_PART,     DEPTH,
-                             WIDTH,       SAMPLES,    gradient_product};
+static const Job DOWN = {OUTPUT_PART, INPUT_PART, KERNEL_PART, SAMPLES, WIDTH, DEPTH};
+static const Job UP = {INPUT_PART, OUTPUT_PART, KERNEL_PART, SAMPLES, DEPTH, WIDTH};
+static const Job GRADIENT = {KERNEL_PART, INPUT_PART, OUTPUT_PART, DEPTH, WIDTH, SAMPLES};
 
 // How each dimension is cut. The first part is the largest.
 typedef struct {
@@ -68,32 +66,32 @@ static void cut_for_threads(Cuts *cuts, const Job *job, size_t threads) {
     }
 }
 
-static Tiles largest_block(const Cuts *cuts) {
+static Tiles largest_block(const Cuts *cuts, const Job *job) {
     return (Tiles){cuts->shape,
-                   .block = {cut(cuts, SAMPLES, 0), cut(cuts, DEPTH, 0), cut(cuts, WIDTH, 0)}};
+                   {cut(cuts, SAMPLES, 0), cut(cuts, DEPTH, 0), cut(cuts, WIDTH, 0)},
+                   .transposes_kernels = job == &UP};
 }
 
 static void plan(Conv *conv, size_t samples) {
     const size_t fitting = max_size(1, LONGEST[SAMPLES] / matrix_length(&conv->shape, SAMPLES, 1));
     const Cuts cuts = cut_for_cache(&conv->shape, min_size(samples, fitting));
-    Tiles tiles = largest_block(&cuts);
-    give_each_thread(conv, tiles_lay_out(&tiles, NULL));
+    Tiles plain = largest_block(&cuts, &DOWN), transposed = largest_block(&cuts, &UP);
+    give_each_thread(conv, max_size(tiles_lay_out(&plain, NULL), tiles_lay_out(&transposed, NULL)));
 }
 
 static void multiply(const Job *job, const Tiles *tiles, bool accumulate) {
     const Points *points = tiles->points;
     const Points result = points[job->result], a = points[job->a], b = points[job->b];
-    const ProductSizes n = {
-        block_length(tiles, SAMPLES),
-        block_length(tiles, DEPTH),
-        block_length(tiles, WIDTH),
-        {points[INPUT_PART].stride, points[KERNEL_PART].stride, points[OUTPUT_PART].stride}};
-    for (size_t p = 0; p < TILE_POINTS; p++) {
-        Product product = job->product(result.values + p * result.step, a.values + p * a.step,
-                                       b.values + p * b.step, n);
-        product.accumulate = accumulate;
-        gemm(&product);
-    }
+    for (size_t p = 0; p < TILE_POINTS; p++)
+        gemm(&(Product){
+            result.values + p * result.step,
+            result.stride,
+            {a.values + p * a.step, a.stride, .transposed = job->inner == SAMPLES},
+            {job->b == KERNEL_PART ? kernel_point(b, p) : b.values + p * b.step, b.stride, false},
+            block_length(tiles, job->rows),
+            block_length(tiles, job->columns),
+            block_length(tiles, job->inner),
+            accumulate});
 }
 
 static void run(const Job *job, float *result, const float *a, const float *b, size_t samples,
@@ -103,7 +101,7 @@ static void run(const Job *job, float *result, const float *a, const float *b, s
         Cuts cuts = cut_for_cache(&conv->shape, samples);
         cut_for_threads(&cuts, job, omp_get_num_threads());
         const size_t across = cuts.parts[job->columns], pieces = cuts.parts[job->inner];
-        Tiles tiles = largest_block(&cuts);
+        Tiles tiles = largest_block(&cuts, job);
         tiles_lay_out(&tiles, my_workspace(conv));
         size_t held_a = SIZE_MAX, held_b = SIZE_MAX; // the pieces that are transformed already
 #pragma omp for schedule(dynamic) nowait

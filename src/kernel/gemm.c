@@ -108,6 +108,16 @@ Product product_part(Product product, Range rows, Range columns) {
     return product;
 }
 
+void matrix_copy(float *out, size_t out_stride, Matrix in, size_t rows, size_t columns) {
+    if (!rows || !columns) return;
+    const size_t stored_rows = columns, stored_columns = rows;
+    if (in.transposed)
+        cblas_somatcopy(CblasRowMajor, CblasTrans, stored_rows, stored_columns, 1, in.values,
+                        in.stride, out, out_stride);
+    for (size_t row = 0; !in.transposed && row < rows; row++)
+        memcpy(out + row * out_stride, in.values + row * in.stride, columns * sizeof *out);
+}
+
 const char *gemm_library(void) {
     static char name[128];
     char version[32] = "", extra[48] = "";

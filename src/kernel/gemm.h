@@ -41,6 +41,9 @@ void gemm(const Product *product);
 // The same product, for only some of the rows and columns of `out`.
 Product product_part(Product product, Range rows, Range columns);
 
+// out[rows x columns] = in
+void matrix_copy(float *out, size_t out_stride, Matrix in, size_t rows, size_t columns);
+
 // The library and its kernel.
 const char *gemm_library(void);
 

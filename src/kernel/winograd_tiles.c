@@ -15,14 +15,15 @@ size_t tiles_lay_out(Tiles *t, float *workspace) {
     const ConvShape *shape = t->shape;
     const size_t tiles = block_length(t, SAMPLES);
     const size_t depth = block_length(t, DEPTH), width = block_length(t, WIDTH);
-    const size_t rows[] = {[INPUT_PART] = tiles, [OUTPUT_PART] = tiles, [KERNEL_PART] = depth};
+    const size_t rows[] = {tiles, tiles, t->transposes_kernels ? width : depth}; // by TilePart
+    const size_t columns[] = {depth, width, t->transposes_kernels ? depth : width};
     const size_t image_row = round_up(max_size(shape->axes[2].large * shape->large_channels,
                                                shape->axes[2].small * shape->small_channels),
                                       SIMD_FLOATS);
     size_t used = 2 * image_row;
     for (TilePart part = 0; part < TILE_PARTS; part++) {
         Points *points = &t->points[part];
-        points->stride = gemm_stride(round_up(part == INPUT_PART ? depth : width, SIMD_FLOATS));
+        points->stride = gemm_stride(round_up(columns[part], SIMD_FLOATS));
         // An odd number of cache lines, so that the 25 points do not fight for one cache set.
         points->step = round_up(rows[part] * points->stride, 2 * SIMD_FLOATS) + SIMD_FLOATS;
         if (workspace) points->values = workspace + used;
@@ -56,18 +57,44 @@ static Phase phase_of(const Tiles *t, size_t parity) {
                    2 * (depth.first - t->block[DEPTH].first)};
 }
 
-static void transform_kernels(const Tiles *t, float *weights, Phase phase, Direction direction) {
-    const size_t stride = weight_stride(t->shape), tap = t->shape->large_channels * stride;
-    float *first =
-        weights + phase.parity * 4 * tap + phase.channels.first * stride + t->block[WIDTH].first;
-    for (size_t kx = 0, row = phase.place; kx < 2; kx++)
+// The block's first weight in the phase, for one of the 2x2 taps and the even or odd pixels.
+static float *first_weight(const Tiles *t, float *weights, Phase phase, size_t tap, size_t pixels) {
+    const size_t ky = tap / 2 * 2 + phase.parity, kx = tap % 2 * 2 + pixels;
+    const size_t row = (ky * 4 + kx) * t->shape->large_channels + phase.channels.first;
+    return weights + row * weight_stride(t->shape) + t->block[WIDTH].first;
+}
+
+static void load_taps(const Tiles *t, float *weights, Phase phase) {
+    const Points taps = t->points[KERNEL_PART];
+    const size_t channels = phase.channels.count, width = t->block[WIDTH].count;
+    for (size_t pixels = 0; pixels < 2; pixels++)
+        for (size_t tap = 0; tap < TILE_KERNEL * TILE_KERNEL; tap++) {
+            const Matrix from = {first_weight(t, weights, phase, tap, pixels),
+                                 weight_stride(t->shape), t->transposes_kernels};
+            const size_t place = phase.place + pixels * channels;
+            float *to = taps.values + tap * taps.step;
+            if (from.transposed)
+                matrix_copy(to + place, taps.stride, from, width, channels);
+            else
+                matrix_copy(to + place * taps.stride, taps.stride, from, channels, width);
+        }
+}
+
+static void store_kernels(const Tiles *t, float *weights, Phase phase) {
+    const size_t stride = weight_stride(t->shape);
+    for (size_t pixels = 0, row = phase.place; pixels < 2; pixels++) {
+        float *top = first_weight(t, weights, phase, 0, pixels);
+        float *bottom = first_weight(t, weights, phase, TILE_KERNEL, pixels);
+        Band band = {KERNEL_PART, .pixels = TILE_KERNEL,
+                     first_weight(t, weights, phase, 1, pixels) - top, t->block[WIDTH].count,
+                     .tiles = 1};
         for (size_t channel = 0; channel < phase.channels.count; channel++, row++) {
-            float *corner = first + kx * tap + channel * stride;
-            const Band band = {KERNEL_PART, {corner, corner + 2 * 4 * tap}, TILE_KERNEL,
-                               2 * tap,     t->block[WIDTH].count,          .tiles = 1};
-            band_transform(&band, direction, from_place(t->points[KERNEL_PART], row, 0),
+            band.rows[0] = top + channel * stride;
+            band.rows[1] = bottom + channel * stride;
+            band_transform(&band, FROM_POINTS, from_place(t->points[KERNEL_PART], row, 0),
                            t->scratch);
         }
+    }
 }
 
 // With an epilogue, from the points to the grid; without, the other way.
@@ -128,7 +155,7 @@ static void transform(const Tiles *t, TilePart part, float *array, const Epilogu
         if (part == INPUT_PART)
             transform_inputs(t, array, phase, epilogue);
         else
-            transform_kernels(t, array, phase, epilogue ? FROM_POINTS : TO_POINTS);
+            (epilogue ? store_kernels : load_taps)(t, array, phase);
     }
 }
 

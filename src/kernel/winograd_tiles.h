@@ -12,6 +12,8 @@ typedef enum { SAMPLES, DEPTH, WIDTH, DIMENSIONS } Dimension;
 typedef struct {
     const ConvShape *shape;
     Range block[DIMENSIONS];
+    bool transposes_kernels; // to [width x depth], since products that need no transposing are
+                             // faster
     Points points[TILE_PARTS];
     float *zeros, *spare; // read and written in place of a row of padding
     float *scratch;
@@ -28,6 +30,7 @@ static inline size_t block_length(const Tiles *tiles, Dimension dimension) {
 // `workspace` only measures.
 size_t tiles_lay_out(Tiles *tiles, float *workspace);
 
+// Of kernels it takes only the taps, for kernel_point().
 void tiles_load(const Tiles *tiles, TilePart part, const float *array);
 
 // Overwrites the block of `array`. Kernels ignore the epilogue.

@@ -17,13 +17,16 @@ typedef struct {
     float weight[TILE_INPUT][TILE_INPUT];
 } Basis;
 
-static const Basis INPUT = {
-    TILE_INPUT,
-    {{2, -1, -2, 1, 0}, {0, -2, -1, 1, 0}, {0, 2, -3, 1, 0}, {0, -1, 0, 1, 0}, {0, 2, -1, -2, 1}}};
+static const Basis INPUT = {TILE_INPUT,
+                            {{1, -0.5f, -1, 0.5f, 0},
+                             {0, -2, -1, 1, 0},
+                             {0, 2, -3, 1, 0},
+                             {0, -1, 0, 1, 0},
+                             {0, 2, -1, -2, 1}}};
 static const Basis OUTPUT = {
     TILE_OUTPUT, {{1, 0, 0, 0}, {1, 1, 1, 1}, {1, -1, 1, -1}, {1, 2, 4, 8}, {0, 0, 0, 1}}};
 static const Basis KERNEL = {
-    TILE_KERNEL, {{0.5f, 0}, {-0.5f, -0.5f}, {-1 / 6.0f, 1 / 6.0f}, {1 / 6.0f, 1 / 3.0f}, {0, 1}}};
+    TILE_KERNEL, {{1, 0}, {-0.5f, -0.5f}, {-1 / 6.0f, 1 / 6.0f}, {1 / 6.0f, 1 / 3.0f}, {0, 1}}};
 
 // The transform along one axis, of `runs` runs of `count` floats.
 typedef struct {
@@ -107,7 +110,7 @@ ALWAYS_INLINE void transform_band(const Band *band, Points points, float *scratc
 ALWAYS_INLINE void transform_part(const Band *band, Points points, float *scratch, bool adjoint) {
     if (band->part == INPUT_PART) transform_band(band, points, scratch, &INPUT, adjoint);
     if (band->part == OUTPUT_PART) transform_band(band, points, scratch, &OUTPUT, adjoint);
-    if (band->part == KERNEL_PART) transform_band(band, points, scratch, &KERNEL, adjoint);
+    if (band->part == KERNEL_PART && adjoint) transform_band(band, points, scratch, &KERNEL, true);
 }
 
 // Each case gets its own copy of the loops.
@@ -121,4 +124,29 @@ VECTORISED static void transform_any(const Band *band, Direction direction, Poin
 
 void band_transform(const Band *band, Direction direction, Points points, float *scratch) {
     transform_any(band, direction, points, scratch);
+}
+
+VECTORISED static void blend(float *restrict out, const float *first, const float *second,
+                             const float *weights, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        out[i] = weights[0] * first[i] + weights[1] * second[i];
+}
+
+// One point along an axis. Those at the ends are the taps themselves.
+static float *between_taps(float *room, float *first, float *second, size_t point, size_t count,
+                           bool is_made) {
+    if (point == 0 || point == TILE_INPUT - 1) return point ? second : first;
+    if (!is_made) blend(room, first, second, KERNEL.weight[point], count);
+    return room;
+}
+
+const float *kernel_point(Points taps, size_t point) {
+    const size_t row = point / TILE_INPUT, column = point % TILE_INPUT;
+    float *matrices[KERNEL_MATRICES], *ends[TILE_KERNEL];
+    for (size_t i = 0; i < KERNEL_MATRICES; i++)
+        matrices[i] = taps.values + i * taps.step;
+    for (size_t x = 0; x < TILE_KERNEL; x++)
+        ends[x] =
+            between_taps(matrices[4 + x], matrices[x], matrices[2 + x], row, taps.step, column > 0);
+    return between_taps(matrices[6], ends[0], ends[1], column, taps.step, false);
 }

@@ -27,5 +27,11 @@ typedef struct {
 
 size_t band_scratch_floats(size_t tiles, size_t channels);
 
+// Kernels only come from the points this way.
 // Going from the points overwrites the rows, but adds to an input's first, since tiles overlap.
 void band_transform(const Band *band, Direction direction, Points points, float *scratch);
+
+// Kernels go to the points one at a time, in order, so that each is used while it is in cache.
+// `taps` has matrices for the 2x2 taps, row by row, and then room to work in.
+enum { KERNEL_MATRICES = 7 };
+const float *kernel_point(Points taps, size_t point);

@@ -13,20 +13,19 @@ Status transfer_vector(Archive *archive, Transfer transfer, const char *group, i
 // Ours is [kernel][large][small]. PyTorch's is [small][large][kernel] for linear layers,
 // convolutions and transposed convolutions alike.
 static void reorder(float *ours, float *theirs, const ConvShape *shape, Transfer transfer) {
-    enum { STRIP = 16 }; // small channels at once: one cache line of ours
+    // A matrix to transpose for each large channel, or with a single tap one for them all.
     const size_t taps = kernel_points(shape), large = shape->large_channels;
-    const size_t small = shape->small_channels;
-    for (size_t first = 0; first < small; first += STRIP)
-        for (size_t c = 0; c < large; c++)
-            for (size_t tap = 0; tap < taps; tap++)
-                for (size_t k = first; k < min_size(first + STRIP, small); k++) {
-                    const size_t our = (tap * large + c) * weight_stride(shape) + k;
-                    const size_t their = (k * large + c) * taps + tap;
-                    if (transfer == SAVE)
-                        theirs[their] = ours[our];
-                    else
-                        ours[our] = theirs[their];
-                }
+    const size_t matrices = taps > 1 ? large : 1, rows = taps > 1 ? taps : large;
+    const size_t our_stride = matrices * weight_stride(shape), their_stride = large * taps;
+    for (size_t c = 0; c < matrices; c++) {
+        float *our = ours + c * weight_stride(shape), *their = theirs + c * taps;
+        if (transfer == SAVE)
+            matrix_copy(their, their_stride, (Matrix){our, our_stride, true}, shape->small_channels,
+                        rows);
+        else
+            matrix_copy(our, our_stride, (Matrix){their, their_stride, true}, rows,
+                        shape->small_channels);
+    }
 }
 
 static Status transfer_weight(Archive *archive, Transfer transfer, const char *group, int axes,
