@@ -1,7 +1,7 @@
 #include "kernel/conv.h"
 
 // Below these, Winograd's transforms cost more than the multiplications that they save.
-enum { WINOGRAD_FROM_CHANNELS = 8, WINOGRAD_FROM_POINTS = 256 };
+enum { WINOGRAD_FROM_CHANNELS = 4, WINOGRAD_FROM_POINTS = 96 };
 
 static const ConvMethod *fastest_method(const ConvShape *shape, size_t samples) {
     bool covers_whole_grid = true;

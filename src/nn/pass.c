@@ -47,8 +47,8 @@ float *pass_slot(const Pass *pass, float *const *arrays, size_t index, size_t sl
     return arrays[index] + slot * pass->slot_rows * row_floats(pass->network, index);
 }
 
-Status pass_forward(Pass *pass, size_t slots) {
-    for (size_t l = 0; l < pass->network->layer_count; l++) {
+Status pass_forward_from(Pass *pass, size_t first_layer, size_t slots) {
+    for (size_t l = first_layer; l < pass->network->layer_count; l++) {
         const Layer *layer = &pass->network->layers[l];
         const Epilogue epilogue = layer->has_norm ? (Epilogue){.activation = NO_ACTIVATION}
                                                   : plain_epilogue(layer, pass->parameters);

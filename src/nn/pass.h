@@ -56,8 +56,12 @@ static inline float *pass_output_gradient(const Pass *pass, size_t slot) {
     return pass_slot(pass, pass->deltas, pass->network->layer_count, slot);
 }
 
-// Collective. From the inputs of the first `slots` to their outputs.
-Status pass_forward(Pass *pass, size_t slots);
+// Collective. From a layer's inputs in the first `slots` to the network's outputs.
+Status pass_forward_from(Pass *pass, size_t first_layer, size_t slots);
+
+static inline Status pass_forward(Pass *pass, size_t slots) {
+    return pass_forward_from(pass, 0, slots);
+}
 
 // Collective. From the output gradients of `slots` back to every layer. Stores batch norm's part of
 // `gradients` unless that is NULL.

@@ -11,7 +11,7 @@
 #include "train/checkpoint.h"
 #include "train/step.h"
 
-enum { MEASUREMENTS_PER_RUN = 20 };
+enum { MEASUREMENTS_PER_RUN = 20, CHECKED_SAMPLES = 64 };
 
 // What is due after a call of step_advance().
 typedef struct {
@@ -49,13 +49,21 @@ static Status compare_replicas(const Trainer *trainer) {
 }
 
 // Nothing is drawn or saved unless this has passed.
-static Status inspect(double *distance, Session *session) {
+static Status inspect(Session *session, Chores due, MetricsRow *row) {
     Trainer *trainer = session->trainer;
+    Monitor *monitor = &session->monitor;
+    const size_t samples =
+        due.measure || due.draw ? monitor->count : min_size(monitor->count, CHECKED_SAMPLES);
+    double *distance = &row->values[METRIC_SLICED_W1];
+    bool finite;
     TRY(compare_replicas(trainer));
     TRY(trainer_calibrate(trainer));
-    TRY(monitor_distance(distance, &session->monitor, trainer));
+    TRY(monitor_sample(&finite, monitor, trainer, samples));
+    if (finite && due.measure) {
+        TRY(monitor_distance(distance, monitor, trainer->gan.form.features));
+        finite = isfinite(*distance);
+    }
     const Weights *both[] = {&trainer->generator, &trainer->critic};
-    bool finite = isfinite(*distance);
     for (size_t i = 0; i < COUNT_OF(both); i++)
         finite = finite && all_finite(both[i]->parameters, both[i]->count) &&
                  all_finite(both[i]->second_moment, both[i]->count);
@@ -103,9 +111,7 @@ static Status write_files(Session *session, Chores due, const MetricsRow *row) {
 
 static Status do_chores(Session *session, Chores due, MetricsRow *row) {
     const double began = clock_seconds();
-    double distance = NAN;
-    if (due.measure || due.save) TRY(inspect(&distance, session));
-    if (due.measure) row->values[METRIC_SLICED_W1] = distance;
+    if (due.measure || due.save) TRY(inspect(session, due, row));
     const Status written = comm_rank() == 0 ? write_files(session, due, row) : OK;
     TRY(due.measure || due.save ? comm_agree(written) : written);
     if (due.save) session->saved_step = session->trainer->progress.step;

@@ -37,18 +37,22 @@ Status monitor_create(Pool *pool, Monitor *monitor, Dataset *dataset) {
     return read_reals(monitor->real, dataset, count);
 }
 
-Status monitor_distance(double *distance, Monitor *monitor, const Trainer *trainer) {
+Status monitor_sample(bool *are_finite, Monitor *monitor, const Trainer *trainer, size_t count) {
     const SampleForm *form = &trainer->gan.form;
-    const size_t count = monitor->count;
     const Range mine = comm_share(count);
     TRY(infer_samples(monitor->fake + mine.first * form->features, &trainer->gan,
                       trainer->final_generator, NULL,
                       monitor->conditions + mine.first * condition_width(form), SEED, mine));
     TRY(comm_gather_shares(monitor->fake, count, form->features * sizeof(float)));
-    *distance = NAN;
-    if (comm_rank() == 0 && all_finite(monitor->fake, count * form->features))
-        TRY(sliced_w1(distance, monitor->real, count, monitor->fake, count, form->features,
-                      DIRECTIONS, SEED));
+    *are_finite = all_finite(monitor->fake, count * form->features);
+    return OK;
+}
+
+Status monitor_distance(double *distance, const Monitor *monitor, size_t features) {
+    const size_t count = monitor->count;
+    if (comm_rank() == 0)
+        TRY(sliced_w1(distance, monitor->real, count, monitor->fake, count, features, DIRECTIONS,
+                      SEED));
     return comm_broadcast(distance, sizeof *distance, 0);
 }
 

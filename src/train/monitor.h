@@ -11,9 +11,11 @@ typedef struct {
 
 Status monitor_create(Pool *pool, Monitor *monitor, Dataset *dataset);
 
-// Collective, after trainer_calibrate(). Sliced W1 in the networks' units, on every rank; NaN if
-// the samples are not finite.
-Status monitor_distance(double *distance, Monitor *monitor, const Trainer *trainer);
+// Collective. Draws the first `count` samples anew, with the calibrated generator.
+Status monitor_sample(bool *are_finite, Monitor *monitor, const Trainer *trainer, size_t count);
+
+// Collective. Sliced W1 between the real samples and all the drawn ones, in the networks' units.
+Status monitor_distance(double *distance, const Monitor *monitor, size_t features);
 
 // For rank 0, after the above.
 Status monitor_draw_samples(const Monitor *monitor, const Codec *codec, const char *path);

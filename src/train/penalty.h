@@ -3,8 +3,8 @@
 
 #include "train/trainer.h"
 
-// Fills the critic's mixed slot from its real and fake ones.
-void penalty_mix(Trainer *trainer);
+// Fills the critic's mixed slot from its real and fake ones, and runs all three forward.
+Status penalty_forward(Trainer *trainer);
 
 // After the critic's backward pass, with slope 1 in the mixed slot. Leaves the penalty's gradient
 // in the pass, as nn/tangent.h describes, and gives this rank's part of its mean.

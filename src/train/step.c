@@ -92,8 +92,7 @@ static Status critic_gradient(Trainer *trainer, Tally *tally, size_t prepared, d
                       shard_rows(trainer));
     gan_critic_inputs(pass_input(pass, REAL_SLOT), gan, slot_reals(trainer, prepared), conditions,
                       shard_rows(trainer));
-    if (penalised) penalty_mix(trainer);
-    TRY(pass_forward(pass, slots.count));
+    TRY(penalised ? penalty_forward(trainer) : pass_forward(pass, slots.count));
 
     const Means fake = seed_backward(trainer, FAKE_SLOT, loss->critic_on_fake, conditions, batch);
     const Means real = seed_backward(trainer, REAL_SLOT, loss->critic_on_real, conditions, batch);

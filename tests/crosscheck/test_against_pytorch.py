@@ -107,6 +107,16 @@ def test_penalty_with_the_other_activations(tmp_path, arch, activation, toleranc
     check_gradients(tmp_path, SHAPES[arch], data, options, [1], tolerance)
 
 
+@pytest.mark.parametrize("loss", ["wgan-gp", "wgan-sn"])
+@pytest.mark.parametrize(
+    "arch, shape, width", [("mlp", (130,), 256), ("dcgan", (16, 16, 9), 128)], ids=["mlp", "dcgan"]
+)
+def test_wide_layers(tmp_path, loss, arch, shape, width):
+    """They have padded weights, several blocks, and a first layer whose results are mixed."""
+    options = f"--loss {loss} --arch {arch} --width {width} --activation tanh"
+    check_gradients(tmp_path, shape, make_data(tmp_path, shape), options, [1, 3])
+
+
 @pytest.mark.parametrize("batch, samples", [(37, 50), (5, 50), (37, 11)])
 def test_uneven_and_empty_shards_and_little_data(tmp_path, batch, samples):
     data = make_data(tmp_path, (7,), samples)
