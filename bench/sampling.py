@@ -37,6 +37,11 @@ def torch_samples(m: Model, count: int) -> NDArray[np.generic] | pd.DataFrame:
     return as_table(outputs) if m.data.suffix == ".csv" else np.asarray(outputs)
 
 
+def as_doubles(samples: NDArray[np.generic] | pd.DataFrame) -> object:
+    """Which is what the C API gives."""
+    return samples if isinstance(samples, pd.DataFrame) else samples.astype(np.float64)
+
+
 def torch_write(m: Model, count: int, path: Path) -> None:
     samples = torch_samples(m, count)
     if isinstance(samples, pd.DataFrame):
@@ -79,11 +84,15 @@ def in_memory(kind: str) -> None:
     m, calls, count = model(kind), itertools.count(), BULK[kind] // 2
     peer = {"PyTorch": lambda: m.torch_sample(1)}
     compare(f"`wgan_sample`: {kind}, one", lambda: m.sample(1, seed=next(calls)), peer)
-    compare(f"`wgan_sample`: {kind}, the next one", lambda: m.sample(1, first=next(calls)), peer)
+    compare(
+        f"`wgan_sample`: {kind}, 256 in a row, one a call",
+        lambda: [m.sample(1, first=next(calls)) for _ in range(256)],
+        {"PyTorch": lambda: [m.torch_sample(1) for _ in range(256)]},
+    )
     compare(
         f"`wgan_sample`: {kind}, {count:,}",
         lambda: m.sample(count),
-        {"PyTorch": lambda: torch_samples(m, count)},
+        {"PyTorch": lambda: as_doubles(torch_samples(m, count))},
     )
 
 

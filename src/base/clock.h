@@ -8,3 +8,9 @@ static inline double clock_seconds(void) {
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
+
+typedef struct {
+    char text[32];
+} Duration;
+
+Duration duration_of(double seconds);

@@ -7,6 +7,7 @@
 #include "cli/help.h"
 #include "cli/manual.h"
 #include "comm/comm.h"
+#include "comm/ending.h"
 #include "kernel/gemm.h"
 
 static const Command *const commands[] = {

@@ -11,18 +11,6 @@ enum { BAR_WIDTH = 20 };
 static const double REDRAW_SECONDS = 0.1, FIRST_LOG_SECONDS = 5, LOG_SECONDS = 60,
                     RATE_SECONDS = 10;
 
-Duration duration_of(double seconds) {
-    Duration duration;
-    const long whole = lround(fmin(seconds, 1e9));
-    if (whole < 60)
-        snprintf(duration.text, sizeof duration.text, "%lds", whole);
-    else if (whole < 3600)
-        snprintf(duration.text, sizeof duration.text, "%ldm%02lds", whole / 60, whole % 60);
-    else
-        snprintf(duration.text, sizeof duration.text, "%ldh%02ldm", whole / 3600, whole / 60 % 60);
-    return duration;
-}
-
 // Under mpirun stdout is a terminal even in a batch log, but one of width 0.
 ProgressDisplay progress_start(int64_t step, int64_t steps) {
     struct winsize window;

@@ -19,8 +19,3 @@ void progress_show(void *display, const MetricsRow *row);
 void progress_end(ProgressDisplay *display);
 
 // Such as "42s", "3m05s" or "2h10m".
-typedef struct {
-    char text[32];
-} Duration;
-
-Duration duration_of(double seconds);

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "comm/comm.h"
+#include "comm/ending.h"
 
 static atomic_bool asked, ends_at_once; // any thread may take the signal
 

@@ -15,8 +15,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/ticker.h"
-#include "cli/progress.h"
 #include "comm/comm.h"
 
 enum { TICKS_PER_TIMEOUT = 10, MOST_NAMED = 4 };

@@ -1,13 +1,12 @@
 #include "comm/comm.h"
 
 #include <limits.h>
-#include <poll.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/clock.h"
+#include "comm/ending.h"
 #include "comm/mpi_call.h"
 #include "comm/node.h"
 
@@ -15,12 +14,10 @@ enum { LARGEST_MESSAGE = 1 << 27 }; // elements
 
 static bool running;
 static int world_rank, world_size = 1, thread_level;
-static MPI_Comm failure_channel; // apart from the world, where other calls may be pending
 static double call_began, seconds_in_calls, seconds_at_barriers;
 
 static _Atomic uint64_t crossings;
 static uint64_t small_sums;
-static int hydra_socket = -1;
 
 // Only the main thread writes the count, so it needs no locked instruction.
 static void count_crossing(void) {
@@ -66,21 +63,9 @@ Status comm_start(void) {
     TRY(MPI_CALL(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN)));
     TRY(MPI_CALL(MPI_Comm_rank(MPI_COMM_WORLD, &world_rank)));
     TRY(MPI_CALL(MPI_Comm_size(MPI_COMM_WORLD, &world_size)));
-    TRY(MPI_CALL(MPI_Comm_dup(MPI_COMM_WORLD, &failure_channel)));
+    TRY(ending_prepare());
     running = true;
-    const char *socket = getenv("PMI_FD");
-    if (socket && getenv("MPI_LOCALNRANKS")) hydra_socket = (int)strtol(socket, NULL, 10);
     return node_start();
-}
-
-// Once MPICH's launcher, Hydra, has passed on a signal, it may report 0 whatever the ranks exit
-// with. It does report an abort's status. MPI_Abort sends this line, but is not safe in a handler.
-void comm_report_early_stop(void) {
-    _Static_assert(STOPPED_EARLY == 75, "the line below spells it out");
-    static const char line[] = "cmd=abort exitcode=75\n";
-    if (hydra_socket < 0 || world_rank != 0) return;
-    (void)poll(NULL, 0, 200); // an abort may overtake the last lines printed
-    if (write(hydra_socket, line, sizeof line - 1) > 0) sleep(10); // Hydra now ends every rank
 }
 
 Status comm_finish(void) {
@@ -209,48 +194,6 @@ Status comm_agree(Status status) {
     TRY(comm_broadcast(&failure, sizeof failure, (int)lowest_failed));
     status_record("%s", failure.message);
     return failure.status;
-}
-
-// The job is ending in the three functions below, so an MPI error only shortens a wait.
-
-static bool all_ranks_arrive_within(double seconds) {
-    MPI_Request arrival;
-    int arrived = 0;
-    if (MPI_Ibarrier(failure_channel, &arrival) != MPI_SUCCESS) return false;
-    for (const double end = clock_seconds() + seconds; !arrived && clock_seconds() < end;) {
-        if (MPI_Test(&arrival, &arrived, MPI_STATUS_IGNORE) != MPI_SUCCESS) return false;
-        usleep(200);
-    }
-    return arrived;
-}
-
-// NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it does not know MPI_Request_free
-static bool lower_rank_has_failed(void) {
-    for (int rank = world_rank + 1; rank < world_size; rank++) {
-        MPI_Request notice;
-        if (MPI_Isend(NULL, 0, MPI_BYTE, rank, 0, failure_channel, &notice) != MPI_SUCCESS ||
-            MPI_Request_free(&notice) != MPI_SUCCESS)
-            break;
-    }
-    int noticed = 0;
-    for (const double end = clock_seconds() + 0.5; !noticed && clock_seconds() < end; usleep(200))
-        if (MPI_Iprobe(MPI_ANY_SOURCE, 0, failure_channel, &noticed, MPI_STATUS_IGNORE)) break;
-    return noticed;
-}
-// NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
-
-// Never finalises: after a failed HDF5 close, MPI_Finalize crashes.
-_Noreturn void comm_exit_failed(Status status, void (*report)(void)) {
-    if (!running || all_ranks_arrive_within(1)) {
-        if (world_rank == 0) report();
-        // The first rank to leave makes the launcher kill the rest, so wait for the report.
-        if (running) (void)all_ranks_arrive_within(5);
-        _exit(status);
-    }
-    if (lower_rank_has_failed()) sleep(10); // that rank reports, and ends this one meanwhile
-    report();
-    (void)MPI_Abort(MPI_COMM_WORLD, status);
-    _exit(status);
 }
 
 double comm_seconds(void) {

@@ -11,9 +11,6 @@
 Status comm_start(void);
 Status comm_finish(void);
 
-// Call it last before exiting with STOPPED_EARLY. It is safe in a signal handler.
-void comm_report_early_stop(void);
-
 int comm_rank(void);
 int comm_size(void);
 
@@ -38,10 +35,6 @@ Status comm_gather_shares(void *items, size_t total, size_t item_bytes);
 // Gives every rank the status and message of the lowest rank that failed. Call it after work that
 // only some ranks do, or that may fail on only some.
 Status comm_agree(Status status);
-
-// Ends the job after a failure on this rank, whatever the others are doing. Exactly one of the
-// ranks that failed calls `report` first.
-_Noreturn void comm_exit_failed(Status status, void (*report)(void));
 
 // Seconds that this rank has spent in MPI so far, and the part of them that it waited at barriers.
 double comm_seconds(void);

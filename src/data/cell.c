@@ -1,6 +1,5 @@
 #include "data/cell.h"
 
-#include <endian.h>
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -126,38 +125,6 @@ bool cell_to_number(CellNumber *number, const char *text, char point) {
     number->decimals = -decimal.exponent;
     number->digits = decimal.digits;
     return isfinite(number->value);
-}
-
-// The bytes are all handled at once, with no branch that depends on where the point is.
-bool cell_to_short_number(CellNumber *number, const char *text, size_t length, char point) {
-    const uint64_t ones = 0x0101010101010101, tops = 0x80 * ones;
-    const bool is_negative = *text == '-';
-    text += is_negative;
-    length -= is_negative;
-    if (length - 1 >= 8 || (text[0] == '0' && is_digit(text[1]))) return false;
-    uint64_t bytes;
-    memcpy(&bytes, text, sizeof bytes);
-    // The last character goes to the highest byte, with zeros before the first.
-    bytes = (le64toh(bytes) ^ '0' * ones) << (64 - 8 * length);
-    const uint64_t others = (bytes | ((bytes & ~tops) + (0x80 - 10) * ones)) & tops; // not digits
-    Decimal decimal = {0};
-    if (others) {
-        const int at = __builtin_ctzll(others) - 7;
-        if (others & (others - 1) || (uint8_t)(bytes >> at) != (point ^ '0') || length == 1)
-            return false;
-        const uint64_t before = ((uint64_t)1 << at) - 1;
-        bytes = (bytes & ~before << 8) | (bytes & before) << 8;
-        decimal.exponent = at / 8 - 7;
-    }
-    const int spare = bytes ? __builtin_clzll(bytes) / 8 : 0; // zeros at the end
-    number->digits = bytes ? 8 - __builtin_ctzll(bytes) / 8 - spare : 0;
-    number->decimals = -decimal.exponent - spare;
-    number->prefix = number->suffix = NULL;
-    bytes = (bytes * 10 + (bytes >> 8)) & 0x00FF00FF00FF00FF;
-    bytes = (bytes * 100 + (bytes >> 16)) & 0x0000FFFF0000FFFF;
-    decimal.mantissa = (uint32_t)(bytes * 10000 + (bytes >> 32));
-    number->value = (1 - 2 * is_negative) * decimal_value(decimal) + 0.0;
-    return true;
 }
 
 typedef struct {

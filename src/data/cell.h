@@ -14,10 +14,7 @@ typedef struct {
 // a double cannot hold, are not numbers.
 bool cell_to_number(CellNumber *number, const char *text, char point);
 
-// The same, faster, for up to 8 digits and a point. Gives false for anything else. The text must
-// have CELL_PADDING bytes of any kind after its end.
-enum { CELL_PADDING = 8 };
-bool cell_to_short_number(CellNumber *number, const char *text, size_t length, char point);
+enum { CELL_PADDING = 8 }; // bytes of any kind after a text's end, where a reader asks for them
 
 // Whether it is such a code or long whole number.
 bool cell_is_code(const char *text);

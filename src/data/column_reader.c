@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "data/cell.h"
+#include "data/short_number.h"
 
 enum {
     AS_NUMBER,
@@ -107,9 +107,8 @@ static Status add_missing(ColumnReader *reader, double *value, const char *text)
     return pool_format(reader->pool, &reader->column->missing_text, "%s", text);
 }
 
-// Not inlined, so that the common case below stays light.
-__attribute__((noinline)) static Status add_any(ColumnReader *reader, double *value,
-                                                const char *text, size_t length, size_t line) {
+Status column_reader_add(ColumnReader *reader, double *value, const char *text, size_t length,
+                         size_t line) {
     while (reader->reading < AS_CATEGORY) {
         const bool is_read = reader->reading < AS_YEAR_FIRST ? read_number(reader, value, text)
                                                              : read_date(reader, value, text);
@@ -134,16 +133,20 @@ __attribute__((noinline)) static Status add_any(ColumnReader *reader, double *va
     return reader->reading == AS_CATEGORY ? add_category(reader, value, text, length) : OK;
 }
 
-Status column_reader_add(ColumnReader *reader, double *value, const char *text, size_t length,
-                         size_t line) {
-    CellNumber number;
-    if (reader->reading >= AS_YEAR_FIRST || !reader->is_padded ||
-        !cell_to_short_number(&number, text, length, point_of(reader)) ||
-        number.value == reader->own_missing_value)
-        return add_any(reader, value, text, length, line);
-    *value = number.value;
-    reader->has_values = true;
-    note_precision(reader->column, &number);
+Status column_readers_add(ColumnReader *readers, double *row, const Record *record) {
+    for (size_t i = 0; i < record->count; i++) {
+        ColumnReader *reader = &readers[i];
+        const Field field = record->fields[i];
+        CellNumber number;
+        if (reader->reading >= AS_YEAR_FIRST || !isnan(reader->own_missing_value) ||
+            !cell_to_short_number(&number, field.text, field.length, point_of(reader))) {
+            TRY(column_reader_add(reader, &row[i], field.text, field.length, record->line));
+            continue;
+        }
+        row[i] = number.value;
+        reader->has_values = true;
+        note_precision(reader->column, &number);
+    }
     return OK;
 }
 

@@ -6,6 +6,7 @@
 
 #include "data/column_choice.h"
 #include "data/dictionary.h"
+#include "data/formats/csv_records.h"
 
 typedef struct {
     Pool *pool; // NULL in a copy
@@ -15,7 +16,6 @@ typedef struct {
     double own_missing_value;
     char point; // the decimal mark to try first
     bool is_label;
-    bool is_padded; // for the caller to set, if every text has CELL_PADDING
 
     int reading, last_reading;
     bool must_repeat;
@@ -33,6 +33,9 @@ void column_reader_rewind(ColumnReader *reader);
 
 Status column_reader_add(ColumnReader *reader, double *value, const char *text, size_t length,
                          size_t line);
+
+// The same for a whole row, with a reader for each field.
+Status column_readers_add(ColumnReader *readers, double *row, const Record *record);
 
 // A copy, with a `column` of its own, can read later cells on another thread. It fails where it
 // would have to allocate. Its values hold if it still agrees with the reader when their turn comes.

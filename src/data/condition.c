@@ -16,19 +16,6 @@ void condition_encode(float *encoded, const Condition *condition, const double *
     }
 }
 
-void condition_decode(double *values, const Condition *condition, const float *encoded,
-                      size_t count) {
-    for (size_t sample = 0; sample < count; sample++) {
-        size_t chosen = 0;
-        while (chosen < condition->classes && encoded[chosen] == 0)
-            chosen++;
-        if (condition->classes) *values++ = (double)chosen;
-        encoded += condition->classes;
-        for (size_t i = 0; i < condition->numbers; i++)
-            transform_decode(values++, &condition->transforms[i], encoded++, 1, 1);
-    }
-}
-
 const double *condition_draw(const Condition *condition, uint64_t seed, uint64_t index) {
     const RandomStream stream = {seed, RANDOM_CONDITIONS, 0};
     const size_t last = condition->example_count - 1;

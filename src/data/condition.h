@@ -20,10 +20,8 @@ static inline size_t condition_value_count(const Condition *condition) {
     return (condition->classes > 0) + condition->numbers;
 }
 
-// Between values [count x condition_value_count] and encoded ones [count x condition_width].
+// From values [count x condition_value_count] to encoded ones [count x condition_width].
 void condition_encode(float *encoded, const Condition *condition, const double *values,
-                      size_t count);
-void condition_decode(double *values, const Condition *condition, const float *encoded,
                       size_t count);
 
 // The values for sample `index` of the sequence that `seed` names, as frequent as in training.

@@ -10,6 +10,7 @@
 #include "data/scan.h"
 #include "data/shuffle.h"
 #include "kernel/random.h"
+#include "kernel/threads.h"
 
 enum {
     MOST_POINT_FEATURES = 64,
@@ -93,6 +94,7 @@ static Status draw_subsample(Pool *pool, double **subsample, size_t *count, cons
                               range_part(samples, run, runs).first;
         TRY(dataset_fetch(dataset, stored, (Range){dataset_stored_of_usable(dataset, usable), 1}));
         codec_values_from_stored(values, codec, stored, dataset->type);
+#pragma omp parallel for if (per_sample >= 256)
         for (size_t k = 0; k < per_sample; k++) {
             const size_t pixel = random_permuted((RandomStream){0, RANDOM_SUBSAMPLE, i}, k, pixels);
             for (size_t channel = 0; channel < channels; channel++)
@@ -101,6 +103,20 @@ static Status draw_subsample(Pool *pool, double **subsample, size_t *count, cons
         }
     }
     return OK;
+}
+
+typedef struct {
+    Transform *transforms;
+    const Extremes *extremes;
+    double *subsample;
+    size_t count;
+    TransformGoal goal;
+} Fitting;
+
+static Status fit_channel(void *context, size_t channel) {
+    const Fitting *f = context;
+    return transform_fit(&f->transforms[channel], f->subsample + channel * f->count, f->count,
+                         &f->extremes[channel], f->goal);
 }
 
 static Status fit_transforms(Pool *pool, Codec *codec, const Dataset *dataset,
@@ -127,14 +143,10 @@ static Status fit_transforms(Pool *pool, Codec *codec, const Dataset *dataset,
         return OK;
     }
     SCOPED_POOL(scratch);
-    double *subsample;
-    size_t count;
-    TRY(draw_subsample(&scratch, &subsample, &count, dataset, codec));
-    const TransformGoal goal = {chosen_curve, form->bounded, !value_type_is_whole(codec->type)};
-    for (size_t channel = 0; channel < form->channels; channel++)
-        TRY(transform_fit(&codec->transforms[channel], subsample + channel * count, count,
-                          &extremes[channel], goal));
-    return OK;
+    Fitting fitting = {codec->transforms, extremes,
+                       .goal = {chosen_curve, form->bounded, !value_type_is_whole(codec->type)}};
+    TRY(draw_subsample(&scratch, &fitting.subsample, &fitting.count, dataset, codec));
+    return threads_run(form->channels, fit_channel, &fitting);
 }
 
 // Gives a table without columns if the data has no condition.

@@ -113,6 +113,14 @@ static Status scan_stretch(void *context, size_t index) {
     return OK;
 }
 
+// Getting fresh pages costs as much as filling them, and all the threads can help with that.
+static void fault_in(char *memory, size_t bytes) {
+    enum { PAGE = 4096 };
+#pragma omp parallel for if (bytes >= BLOCK_BYTES)
+    for (size_t i = 0; i < bytes; i += PAGE)
+        memory[i] = 0;
+}
+
 Status scan_samples(Pool *pool, Extremes *extremes, Dataset *dataset, const Codec *codec) {
     SCOPED_POOL(scratch);
     RangeList gaps = {.pool = &scratch};
@@ -130,6 +138,7 @@ Status scan_samples(Pool *pool, Extremes *extremes, Dataset *dataset, const Code
     for (size_t first = share.first; first < range_end(share); first += per_block) {
         const Range block = range_overlap((Range){first, per_block}, share);
         char *stored = dataset->memory ? dataset->memory + first * dataset->sample_bytes : buffer;
+        if (dataset->memory) fault_in(stored, block.count * dataset->sample_bytes);
         TRY(source_read(dataset->source, stored, incomplete, block));
         if (dataset->source->nature == ARRAY_PIXELS) continue; // whole, and of a known range
         TRY(threads_run(STRETCHES, scan_stretch,
@@ -143,28 +152,41 @@ Status scan_samples(Pool *pool, Extremes *extremes, Dataset *dataset, const Code
     return dataset_set_incomplete(pool, dataset, gaps.ranges, gaps.count);
 }
 
+typedef struct {
+    const Dataset *dataset;
+    size_t per_block, blocks, hashed;
+    uint64_t *hashes;
+    char *buffer; // for data on disk
+} Hashing;
+
+static Status hash_block(void *context, size_t in_share) {
+    const Hashing *job = context;
+    const Dataset *dataset = job->dataset;
+    const size_t i = comm_share(job->hashed).first + in_share;
+    const size_t first = i * (job->blocks - 1) / max_size(job->hashed - 1, 1) * job->per_block;
+    const Range block = {first, min_size(job->per_block, dataset->stored_count - first)};
+    if (!dataset->memory) TRY(dataset_fetch(dataset, job->buffer, block));
+    const char *bytes =
+        dataset->memory ? dataset->memory + first * dataset->sample_bytes : job->buffer;
+    job->hashes[i] = XXH3_64bits(bytes, block.count * dataset->sample_bytes);
+    return OK;
+}
+
 Status scan_fingerprint(uint64_t *fingerprint, const Dataset *dataset) {
     const size_t count = dataset->stored_count;
-    const size_t per_block = divide_up(BLOCK_BYTES, dataset->sample_bytes);
-    const size_t blocks = divide_up(count, per_block);
-    const size_t hashed = count * dataset->sample_bytes <= (size_t)HASHED_BLOCKS * BLOCK_BYTES
-                              ? blocks
-                              : min_size(blocks, PROBED_BLOCKS);
+    Hashing job = {dataset, .per_block = divide_up(BLOCK_BYTES, dataset->sample_bytes)};
+    job.blocks = divide_up(count, job.per_block);
+    job.hashed = count * dataset->sample_bytes <= (size_t)HASHED_BLOCKS * BLOCK_BYTES
+                     ? job.blocks
+                     : min_size(job.blocks, PROBED_BLOCKS);
     SCOPED_POOL(scratch);
-    char *buffer;
-    uint64_t *hashes;
-    TRY(POOL_ALLOC(&scratch, &buffer, per_block * dataset->sample_bytes));
-    TRY(POOL_ALLOC(&scratch, &hashes, hashed));
-    const Range share = comm_share(hashed);
-    for (size_t i = share.first; i < range_end(share); i++) {
-        const size_t first = i * (blocks - 1) / max_size(hashed - 1, 1) * per_block;
-        const Range block = {first, min_size(per_block, count - first)};
-        if (!dataset->memory) TRY(dataset_fetch(dataset, buffer, block));
-        hashes[i] =
-            XXH3_64bits(dataset->memory ? dataset->memory + first * dataset->sample_bytes : buffer,
-                        block.count * dataset->sample_bytes);
-    }
-    TRY(comm_gather_shares(hashes, hashed, sizeof *hashes));
-    *fingerprint = XXH3_64bits_withSeed(hashes, hashed * sizeof *hashes, count);
+    TRY(POOL_ALLOC(&scratch, &job.buffer, job.per_block * dataset->sample_bytes));
+    TRY(POOL_ALLOC(&scratch, &job.hashes, job.hashed));
+    const size_t mine = comm_share(job.hashed).count;
+    if (dataset->memory) TRY(threads_run(mine, hash_block, &job));
+    for (size_t i = 0; !dataset->memory && i < mine; i++) // a source reads one thing at a time
+        TRY(hash_block(&job, i));
+    TRY(comm_gather_shares(job.hashes, job.hashed, sizeof *job.hashes));
+    *fingerprint = XXH3_64bits_withSeed(job.hashes, job.hashed * sizeof *job.hashes, count);
     return OK;
 }

@@ -8,6 +8,7 @@
 #include "base/log.h"
 #include "base/suggest.h"
 #include "data/column_choice.h"
+#include "data/survey.h"
 #include "data/text.h"
 
 enum { FEW_DISTINCT = 20, FEW_ROWS = 10, MOST_YEARS = 300 };
@@ -61,32 +62,6 @@ void table_find_precision(Table *table, size_t index, ValueType type) {
     if (column->decimals > MOST_DECIMALS) column->decimals = FULL_PRECISION;
 }
 
-// What one pass over a column finds out.
-typedef struct {
-    size_t missing;
-    uint64_t divisor; // of the whole values, or of dates in milliseconds
-    bool has_fractions, skips;
-} Survey;
-
-static inline void survey_value(Survey *survey, Column *column, double value, double above) {
-    if (isnan(value)) {
-        survey->missing++;
-        return;
-    }
-    column->low = value < column->low ? value : column->low;
-    column->high = value > column->high ? value : column->high;
-    if (survey->has_fractions || column->kind == COLUMN_CATEGORY) return;
-    const double size = fabs(column->kind == COLUMN_DATE ? nearbyint(1000 * value) : value);
-    survey->has_fractions = size >= 0x1p63 || size != (double)(int64_t)size;
-    survey->skips |= value != above + 1;
-    for (uint64_t rest = survey->has_fractions ? 0 : (uint64_t)size;
-         rest && survey->divisor != 1;) {
-        const uint64_t smaller = survey->divisor % rest;
-        survey->divisor = rest;
-        rest = smaller;
-    }
-}
-
 static bool numbers_are_identifiers(const Table *table, size_t index, const Survey *survey) {
     Column column = table->columns[index];
     const bool counts_rows = !survey->skips && table->rows >= FEW_ROWS && table->column_count > 1;
@@ -103,6 +78,8 @@ static bool numbers_are_identifiers(const Table *table, size_t index, const Surv
 
 static void settle_column(Table *table, size_t index, const Survey *survey, int choice) {
     Column *column = &table->columns[index];
+    column->low = survey->low;
+    column->high = survey->high;
     column->missing_share = (double)survey->missing / (double)table->rows;
     if (survey->missing && !column->missing_text) column->missing_text = "";
     column->step = (double)max_size(survey->has_fractions ? 1 : survey->divisor, 1);
@@ -143,19 +120,11 @@ Status table_settle(Pool *pool, Table *table, const int *choices) {
     SCOPED_POOL(scratch);
     Survey *surveys;
     size_t *picks, kept = 0;
-    TRY(POOL_ALLOC(&scratch, &surveys, count));
     TRY(POOL_ALLOC(&scratch, &picks, count));
-    for (size_t i = 0; i < count; i++) {
-        table->columns[i].low = INFINITY;
-        table->columns[i].high = -INFINITY;
-    }
-    for (size_t row = 0; row < table->rows; row++)
-        for (size_t i = 0; i < count; i++) {
-            double *value = &table->values[row * count + i];
-            if (choices[i] == COLUMN_INTEGER) *value = nearbyint(*value);
-            survey_value(&surveys[i], &table->columns[i], *value,
-                         row ? *(value - count) : *value - 1);
-        }
+    for (size_t i = 0; i < count; i++)
+        for (size_t row = 0; choices[i] == COLUMN_INTEGER && row < table->rows; row++)
+            table->values[row * count + i] = nearbyint(table->values[row * count + i]);
+    TRY(table_survey(&scratch, &surveys, table));
     for (size_t i = 0; i < count; i++) {
         // A separator at the end of each line makes a last column with nothing in it.
         const bool is_spare = surveys[i].missing == table->rows && choices[i] == CHOICE_INFER &&

@@ -82,7 +82,7 @@ VECTORISED static double dot_by_lanes(const float *a, const float *b, size_t cou
 
 double dot_product(const float *a, const float *b, size_t count) {
     enum { PIECES = 16 };
-    if (count < PIECES * PARALLEL_FROM) return dot_by_lanes(a, b, count);
+    if (count < PIECES * PARALLEL_FROM || omp_get_level() > 0) return dot_by_lanes(a, b, count);
     double pieces[PIECES], total = 0;
 #pragma omp parallel for
     for (size_t i = 0; i < PIECES; i++) {

@@ -1,21 +1,26 @@
 #include "metric/distances.h"
 
-#include <stdio.h>
-
 #include "comm/comm.h"
+#include "kernel/threads.h"
 #include "metric/sliced.h"
 #include "metric/transport.h"
 
+typedef struct {
+    double *distances;
+    const Points *a, *b;
+} Pairs;
+
+static Status solve_pair(void *context, size_t i) {
+    const Pairs *pairs = context;
+    return exact_w1(&pairs->distances[i], pairs->a[i], pairs->b[i]);
+}
+
 Status exact_w1_each(double *distances, const Points *a, const Points *b, size_t count) {
     const Range share = comm_share(count);
-    char failure[STATUS_MESSAGE_BYTES] = ""; // each thread has a message of its own
-#pragma omp parallel for schedule(dynamic) if (share.count > 1)
-    for (size_t i = share.first; i < range_end(share); i++) {
-        if (exact_w1(&distances[i], a[i], b[i]) == OK) continue;
-#pragma omp critical
-        snprintf(failure, sizeof failure, "%s", status_message());
-    }
-    TRY(comm_agree(failure[0] ? FAIL("%s", failure) : OK));
+    Pairs mine = {distances + share.first, a + share.first, b + share.first};
+    // A lone pair has all the threads for its costs.
+    TRY(comm_agree(share.count == 1 ? solve_pair(&mine, 0)
+                                    : threads_run(share.count, solve_pair, &mine)));
     return comm_gather_shares(distances, count, sizeof *distances);
 }
 

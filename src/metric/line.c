@@ -1,9 +1,9 @@
 #include "metric/line.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "base/numbers.h"
+#include "data/value_type.h"
 #include "kernel/simd.h"
 
 // Bits that order as the floats do.
@@ -36,16 +36,11 @@ Status line_sorted(Pool *pool, float **sorted, Points points, size_t feature) {
     return OK;
 }
 
-static int compare_doubles(const void *a, const void *b) {
-    const double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
 size_t line_sort_present(double *sorted, const double *values, size_t count, size_t stride) {
     size_t present = 0;
     for (size_t i = 0; i < count; i++)
         if (!isnan(values[i * stride])) sorted[present++] = values[i * stride];
-    qsort(sorted, present, sizeof *sorted, compare_doubles);
+    values_sort(sorted, present);
     return present;
 }
 

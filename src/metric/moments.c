@@ -5,6 +5,7 @@
 #include "kernel/gemm.h"
 #include "kernel/random.h"
 #include "kernel/simd.h"
+#include "kernel/sums.h"
 #include "kernel/threads.h"
 
 enum { SPARE_AXES = 24, POWER_ITERATIONS = 4 };
@@ -123,25 +124,17 @@ Status points_project(Pool *pool, Points *projected, Points points, Points axes)
     return OK;
 }
 
-static double dot(const float *a, const float *b, size_t count) {
-    double sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (size_t i = 0; i < count; i++)
-        sum += (double)a[i] * b[i];
-    return sum;
-}
-
 // Gram-Schmidt, twice over for each row, since the rows start nearly parallel.
 static void orthonormalise(float *rows, size_t count, size_t features) {
     for (size_t i = 0; i < count; i++) {
         float *row = rows + i * features;
         for (size_t j = 0; j < 2 * i; j++) {
             const float *earlier = rows + j % i * features;
-            const float overlap = dot(row, earlier, features);
+            const float overlap = dot_product(row, earlier, features);
             for (size_t f = 0; f < features; f++)
                 row[f] -= overlap * earlier[f];
         }
-        const double length = sqrt(dot(row, row, features));
+        const double length = sqrt(dot_product(row, row, features));
         for (size_t f = 0; f < features; f++)
             row[f] = length > 0 ? row[f] / length : 0;
     }

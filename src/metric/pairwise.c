@@ -6,6 +6,7 @@
 #include "base/numbers.h"
 #include "kernel/gemm.h"
 #include "kernel/simd.h"
+#include "kernel/sums.h"
 
 enum { PRODUCT_FROM = 12 }; // features from which a matrix product is the faster way
 
@@ -33,10 +34,7 @@ double point_distance(const float *a, const float *b, size_t features) {
 }
 
 static float squared_length(const float *point, size_t features) {
-    double sum = 0;
-    for (size_t i = 0; i < features; i++)
-        sum += (double)point[i] * point[i];
-    return sum;
+    return (float)dot_product(point, point, features);
 }
 
 Status targets_prepare(Pool *pool, Targets *targets, Points points) {

@@ -7,16 +7,14 @@
 #include "base/pool.h"
 #include "kernel/gemm.h"
 #include "kernel/random.h"
+#include "kernel/sums.h"
 #include "metric/line.h"
 
 enum { BLOCK = 16 }; // directions in one matrix product
 
 static void draw_direction(float *direction, size_t features, uint64_t seed, size_t index) {
     random_normal(direction, (RandomStream){seed, RANDOM_DIRECTIONS, index}, 0, features);
-    double square = 0;
-    for (size_t i = 0; i < features; i++)
-        square += (double)direction[i] * direction[i];
-    const double length = sqrt(square);
+    const double length = sqrt(dot_product(direction, direction, features));
     for (size_t i = 0; i < features; i++)
         direction[i] = length > 0 ? direction[i] / length : i == 0;
 }

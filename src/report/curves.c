@@ -1,6 +1,7 @@
 // The sections of the report that come from metrics.csv.
 #include <math.h>
 
+#include "base/clock.h"
 #include "metric/line.h"
 #include "report/html.h"
 #include "report/report.h"
@@ -128,7 +129,7 @@ void write_time_split(FILE *out, const RunView *view) {
         fprintf(out,
                 "<tr><td>%s<td class=number>%s<td class=number>%.1f%%<td style='width:480px'>"
                 "<div style='height:12px;width:%.1f%%;background:%s'></div>\n",
-                phases[i].name, duration_text(seconds).text, 100 * seconds / total,
+                phases[i].name, duration_of(seconds).text, 100 * seconds / total,
                 100 * seconds / total, chart_colour_code(COLOUR_BLUE));
     }
     fprintf(out, "</table>\n<p class=note>%.3g ms a step, all told.</p>\n",

@@ -85,16 +85,3 @@ void html_picture(FILE *out, const char *path, const char *caption) {
     html_element(out, "figcaption", caption);
     fputs("</figure>\n", out);
 }
-
-DurationText duration_text(double seconds) {
-    DurationText duration;
-    const long whole = lround(seconds);
-    if (whole < 60)
-        snprintf(duration.text, sizeof duration.text, "%.1f s", seconds);
-    else if (whole < 3600)
-        snprintf(duration.text, sizeof duration.text, "%ld min %ld s", whole / 60, whole % 60);
-    else
-        snprintf(duration.text, sizeof duration.text, "%ld h %ld min", whole / 3600,
-                 whole / 60 % 60);
-    return duration;
-}

@@ -14,9 +14,3 @@ void html_number_cell(FILE *out, const char *tag, double value);
 
 // A PNG file with its caption, inside the page. One that has vanished is left out.
 void html_picture(FILE *out, const char *path, const char *caption);
-
-// Such as "3 min 20 s".
-typedef struct {
-    char text[32];
-} DurationText;
-DurationText duration_text(double seconds);

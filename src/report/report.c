@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/clock.h"
 #include "base/files.h"
 #include "report/html.h"
 #include "store/run_folder.h"
@@ -26,7 +27,7 @@ static void write_summary(FILE *out, const RunView *view) {
     fprintf(out, "</p>\n<div class=cards><div>%s<b>%.0f steps</b><span class=note>",
             step < settings->training.steps ? "unfinished" : "finished", step);
     if (step < settings->training.steps) fprintf(out, "of %" PRId64 ", ", settings->training.steps);
-    fprintf(out, "in %s</span></div>\n", duration_text(run_latest(view, METRIC_SECONDS)).text);
+    fprintf(out, "in %s</span></div>\n", duration_of(run_latest(view, METRIC_SECONDS)).text);
     const Measure headlines[] = {MEASURE_W1, MEASURE_FRECHET, MEASURE_COLUMN_ERROR,
                                  MEASURE_PRECISION, MEASURE_RECALL};
     for (size_t i = 0; i < COUNT_OF(headlines); i++)

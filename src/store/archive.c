@@ -147,10 +147,6 @@ Status archive_open(Pool *pool, Archive **archive, const char *path) {
     return status_in(open_file(*archive), "cannot read %s", path);
 }
 
-bool archive_has(Archive *archive, const char *name) {
-    return H5Oexists_by_name(archive->file, name, H5P_DEFAULT) > 0;
-}
-
 Status archive_attribute(Archive *archive, int64_t *value, const char *name) {
     return reading(read_attribute(value, archive->file, name, H5T_NATIVE_INT64), archive, name);
 }
@@ -190,15 +186,6 @@ Status archive_get(Archive *archive, void *values, const char *name, ArchiveType
                    size_t count) {
     Reading into = {.type = native_type(type), .values = values, .count = count};
     return reading(read_array(&into, archive->file, name), archive, name);
-}
-
-Status archive_get_vector(Pool *pool, Archive *archive, void *address, size_t *count,
-                          const char *name, ArchiveType type) {
-    Reading into = {.type = native_type(type), .pool = pool};
-    TRY(reading(read_array(&into, archive->file, name), archive, name));
-    memcpy(address, &into.values, sizeof into.values);
-    *count = into.count;
-    return OK;
 }
 
 Status archive_get_text(Pool *pool, Archive *archive, const char **text, const char *name) {

@@ -25,14 +25,10 @@ Status archive_commit(Archive *archive);
 // Any rank may read, on its own. Reading an array checks its checksum.
 Status archive_open(Pool *pool, Archive **archive, const char *path);
 Status archive_verify(Archive *archive); // checks every array
-bool archive_has(Archive *archive, const char *name);
 Status archive_attribute(Archive *archive, int64_t *value, const char *name);
 
 // Fails unless the array has exactly `count` values.
 Status archive_get(Archive *archive, void *values, const char *name, ArchiveType type,
                    size_t count);
 
-// Points `*address` at the values, followed by one zeroed element.
-Status archive_get_vector(Pool *pool, Archive *archive, void *address, size_t *count,
-                          const char *name, ArchiveType type);
 Status archive_get_text(Pool *pool, Archive *archive, const char **text, const char *name);

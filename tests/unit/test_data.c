@@ -4,6 +4,7 @@
 #include "data/cell.h"
 #include "data/read_ahead.h"
 #include "data/sampler.h"
+#include "data/short_number.h"
 #include "kernel/random.h"
 
 enum { COUNT = 5000 };

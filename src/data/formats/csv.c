@@ -65,10 +65,7 @@ static Status add_row(void *context, const Record *record) {
     reading->totals += reading->total_line > 0;
     TRY(make_room(reading, 1));
     double *row = table->values + table->rows++ * table->column_count;
-    for (size_t i = 0; i < record->count; i++)
-        TRY(column_reader_add(&reading->readers[i], &row[i], record->fields[i].text,
-                              record->fields[i].length, record->line));
-    return OK;
+    return column_readers_add(reading->readers, row, record);
 }
 
 static Status create_ahead(Pool *pool, Reading **created, size_t columns) {
@@ -182,11 +179,9 @@ static Status read_table(Pool *pool, Table *table, const Request *request) {
     TRY(name_columns(pool, table, reading.dialects, request->known));
     TRY(column_choices_find(&scratch, &choices, table, request));
     TRY(POOL_ALLOC(&scratch, &reading.readers, table->column_count));
-    for (size_t i = 0; i < table->column_count; i++) {
+    for (size_t i = 0; i < table->column_count; i++)
         column_reader_start(&reading.readers[i], pool, &table->columns[i], choices[i], request,
                             reading.dialects->point);
-        reading.readers[i].is_padded = true;
-    }
 
     TRY(read_until_settled(&reading, TRIAL_RECORDS)); // so that one full pass is usually enough
     TRY(read_until_settled(&reading, SIZE_MAX));

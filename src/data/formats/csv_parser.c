@@ -1,5 +1,6 @@
 #include "data/formats/csv_parser.h"
 
+#include <endian.h>
 #include <string.h>
 
 #include "data/cell.h"
@@ -76,15 +77,32 @@ static Status parse_with_library(Parser *parser, const char *text, size_t length
     return is_too_long ? fail_long_field(parser) : OK;
 }
 
+// Like rawmemchr, but fields are too short to repay a call. It reads into the padding.
+static inline char *find_byte(char *text, char wanted) {
+    const uint64_t ones = 0x0101010101010101;
+    for (uint64_t bytes;; text += sizeof bytes) {
+        memcpy(&bytes, text, sizeof bytes);
+        bytes = le64toh(bytes) ^ ones * (uint8_t)wanted;
+        const uint64_t zeros = (bytes - ones) & ~bytes & 0x80 * ones;
+        if (zeros) return text + __builtin_ctzll(zeros) / 8;
+    }
+}
+
 // A line without quotes needs no parser. Cutting it where it lies halves the time for most files.
 static Status cut_plain_line(Parser *parser, char *text, char *end) {
     const char delimiter = parser->delimiter;
+    const bool has_blanks = memchr(text, ' ', end - text) || memchr(text, '\t', end - text);
     size_t count = 0, filled = 0;
     for (*end = delimiter; text <= end; count++) {
-        char *stop = rawmemchr(text, delimiter);
+        char *stop = find_byte(text, delimiter);
         if (count == MAX_COLUMNS) return fail_many_fields(parser);
-        const Field field = parser->fields[count] = trimmed(text, stop - text);
-        text[field.text - text + field.length] = '\0';
+        Field field = {text, stop - text};
+        *stop = '\0';
+        if (has_blanks) {
+            field = trimmed(text, field.length);
+            text[field.text - text + field.length] = '\0';
+        }
+        parser->fields[count] = field;
         filled += field.length;
         text = stop + 1;
     }
