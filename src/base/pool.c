@@ -1,7 +1,6 @@
 #include "base/pool.h"
 
 #include <stdarg.h>
-#include <stdatomic.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -33,9 +32,7 @@ static Status add_entry(Pool *pool, PoolEntry contents) {
         return FAIL("out of memory");
     }
     *entry = contents;
-    entry->older = pool->newest;
-    while (!atomic_compare_exchange_weak(&pool->newest, &entry->older, entry)) {
-    }
+    entry->older = __atomic_exchange_n(&pool->newest, entry, __ATOMIC_RELAXED);
     return OK;
 }
 

@@ -8,7 +8,7 @@
 
 typedef struct PoolEntry PoolEntry;
 typedef struct {
-    _Atomic(PoolEntry *) newest;
+    PoolEntry *newest;
 } Pool; // starts as {0}; several threads may add to it at once
 
 // Declares a pool that is released when its scope ends.

@@ -22,6 +22,10 @@ void network_add(Network *network, Layer layer) {
 
     size_t *parameters = &network->parameter_count;
     layer.weight = reserve(parameters, weight_rows(shape) * weight_stride(shape));
+    layer.first_draw = layer.weight.first;
+    for (const Layer *before = network->layers; before < network->layers + network->layer_count;
+         before++)
+        layer.first_draw -= before->weight.count - weight_count(&before->shape);
     layer.scale = reserve(parameters, layer.has_norm ? layer.channels : 0);
     layer.shift = reserve(parameters, layer.has_norm || layer.has_bias ? layer.channels : 0);
     layer.statistics = reserve(&network->statistics_count, 2 * layer.scale.count);
@@ -42,31 +46,42 @@ size_t network_size(const Network *network) {
     return size;
 }
 
-static void fill_normal(float *parameters, Range range, float mean, RandomStream stream) {
-    random_normal(parameters + range.first, stream, range.first, range.count);
-    for (size_t i = range.first; i < range_end(range); i++)
-        parameters[i] = mean + 0.02f * parameters[i];
+// Draws for parameters, `skipped` places back in the stream from where they lie.
+typedef struct {
+    float *parameters;
+    RandomStream stream;
+    size_t skipped;
+} Filler;
+
+static void fill_normal(Filler filler, Range range, float mean) {
+    float *values = filler.parameters + range.first;
+    random_normal(values, filler.stream, range.first - filler.skipped, range.count);
+    for (size_t i = 0; i < range.count; i++)
+        values[i] = mean + 0.02f * values[i];
 }
 
-static void fill_uniform(float *parameters, Range range, float bound, RandomStream stream) {
-    random_uniform(parameters + range.first, stream, range.first, range.count);
-    for (size_t i = range.first; i < range_end(range); i++)
-        parameters[i] = bound * (2 * parameters[i] - 1);
+static void fill_uniform(Filler filler, Range range, float bound) {
+    float *values = filler.parameters + range.first;
+    random_uniform(values, filler.stream, range.first - filler.skipped, range.count);
+    for (size_t i = 0; i < range.count; i++)
+        values[i] = bound * (2 * values[i] - 1);
 }
 
 // `parameters` start as zeros.
 void network_initialise(float *parameters, const Network *network, RandomStream stream) {
     for (const Layer *layer = network->layers; layer <= last_layer(network); layer++) {
         const float bound = 1 / sqrtf((float)layer->inputs);
-        for (size_t i = 0; i < weight_rows(&layer->shape); i++) {
-            const Range row = {layer->weight.first + i * weight_stride(&layer->shape),
-                               layer->shape.small_channels};
+        const size_t stride = weight_stride(&layer->shape);
+        Filler filler = {parameters, stream, layer->weight.first - layer->first_draw};
+        Range row = {layer->weight.first, layer->shape.small_channels};
+        for (; row.first < range_end(layer->weight); row.first += stride) {
             if (network->architecture == ARCH_DCGAN)
-                fill_normal(parameters, row, 0, stream);
+                fill_normal(filler, row, 0);
             else
-                fill_uniform(parameters, row, bound, stream);
+                fill_uniform(filler, row, bound);
+            filler.skipped += stride - row.count;
         }
-        if (layer->has_bias) fill_uniform(parameters, layer->shift, bound, stream);
-        fill_normal(parameters, layer->scale, 1, stream);
+        if (layer->has_bias) fill_uniform(filler, layer->shift, bound);
+        fill_normal(filler, layer->scale, 1);
     }
 }

@@ -18,7 +18,8 @@ typedef struct {
     size_t channels;            // of the output
     int module;                 // the linear map's index in the equivalent torch.nn.Sequential
     Range weight, scale, shift; // among the parameters; `shift` is the bias or batch norm's
-    Range statistics;           // batch norm's means, then its variances
+    size_t first_draw; // its place in random streams, which the padding of rows does not shift
+    Range statistics;  // batch norm's means, then its variances
 } Layer;
 
 typedef struct {

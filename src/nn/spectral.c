@@ -22,7 +22,7 @@ void spectral_start(Spectral *spectral, uint64_t seed) {
     const RandomStream stream = {seed, RANDOM_DIRECTIONS, 0};
     for (size_t l = 0; l < spectral->network->layer_count; l++) {
         const Layer *layer = &spectral->network->layers[l];
-        random_normal(spectral->right[l], stream, layer->weight.first, layer->shape.small_channels);
+        random_normal(spectral->right[l], stream, layer->first_draw, layer->shape.small_channels);
     }
     for (int i = 0; i < FIRST_ITERATIONS; i++)
         spectral_iterate(spectral);
