@@ -123,7 +123,7 @@ def images(count: int, height: int, width: int, channels: int) -> NDArray[np.uin
     y, x, phase = random.random((3, count, 1, 1, channels), np.float32)
     rows, columns = np.mgrid[:height, :width].astype(np.float32)[..., None] / 4
     waves = (120 + 100 * np.sin(y * rows + x * columns + 6 * phase)).astype(np.uint8)
-    grainy = waves + random.integers(0, 12, waves.shape, np.uint8)
+    grainy: NDArray[np.uint8] = waves + random.integers(0, 12, waves.shape, np.uint8)
     return grainy if channels > 1 else grainy[..., 0]
 
 

@@ -3,6 +3,7 @@
 import gzip
 import struct
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import h5py
@@ -43,7 +44,7 @@ def tables() -> None:
         "a million rows of 6 numbers and 9 texts": saved_table("c.csv", table(50_000, 6, 9), 20),
         "20,000 rows of 301 numbers": saved_table("d.csv", table(2000, 301, 0), 10),
     }.items():
-        compare(f"CSV, {title}", command("info", path), {"pandas": lambda p=path: pd.read_csv(p)})
+        compare(f"CSV, {title}", command("info", path), {"pandas": partial(pd.read_csv, path)})
 
 
 def read_hdf5(path: Path) -> object:
@@ -66,7 +67,7 @@ def arrays() -> None:
         path = SCRATCH / "fields.h5"
         with h5py.File(path, "w") as file:
             file.create_dataset("field", data=array, **options)
-        compare(f"HDF5, {title}", command("info", path), {"h5py": lambda p=path: read_hdf5(p)})
+        compare(f"HDF5, {title}", command("info", path), {"h5py": partial(read_hdf5, path)})
     path = SCRATCH / "images-idx3-ubyte.gz"
     header = struct.pack(">4I", 0x803, 30_000, 28, 28)
     path.write_bytes(gzip.compress(header + images(30_000, 28, 28, 1).tobytes(), 1))
@@ -95,9 +96,7 @@ def image_folders() -> None:
             f"{count:,} .{kind} files of {width} x {height}, to {side} x {side}",
             command("info", folder, "--image-size", side),
             {
-                f"Pillow, {threads} at once": lambda f=folder, s=side, t=threads: read_folder(
-                    f, s, t
-                )
+                f"Pillow, {threads} at once": partial(read_folder, folder, side, threads)
                 for threads in {1, CORES}
             },
         )

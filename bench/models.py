@@ -73,16 +73,15 @@ class Model:
             raise RuntimeError("wgan_score failed")
         return scores
 
-    @torch.inference_mode()
     def torch_sample(self, count: int) -> Tensor:
-        if count <= self.block:
-            return self.generator(torch.randn(latent_shape(self.w, count)))
-        starts = range(0, count, self.block)
-        return torch.cat([self.torch_sample(min(self.block, count - first)) for first in starts])
+        sizes = [min(self.block, count - first) for first in range(0, count, self.block)]
+        with torch.inference_mode():
+            blocks = [self.generator(torch.randn(latent_shape(self.w, size))) for size in sizes]
+            return torch.cat(blocks) if count > self.block else blocks[0]
 
-    @torch.inference_mode()
     def torch_score(self, samples: Tensor) -> Tensor:
-        return torch.cat([self.critic(block) for block in samples.split(self.block)])
+        with torch.inference_mode():
+            return torch.cat([self.critic(block) for block in samples.split(self.block)])
 
 
 model = functools.cache(Model)

@@ -12,7 +12,8 @@ typedef float Vector __attribute__((vector_size(16)));
 
 enum { CHAINS = 12, STEPS = 1 << 20, TRIES = 200 };
 
-static volatile float unknown = 0.5f; // so that the compiler cannot do the work itself
+static volatile float unknown = 0.5f;      // so that the compiler cannot do the work itself
+static _Thread_local volatile Vector kept; // nor leave it undone
 
 static double gflops(void) {
     const Vector factor = (Vector){0} + unknown, term = (Vector){0} + unknown;
@@ -24,10 +25,8 @@ static double gflops(void) {
 #pragma GCC unroll 12
         for (int i = 0; i < CHAINS; i++)
             chains[i] = chains[i] * factor + term;
-    Vector total = {0};
     for (int i = 0; i < CHAINS; i++)
-        total += chains[i];
-    const volatile Vector kept = total;
+        kept += chains[i];
     return 2e-9 * CHAINS * STEPS * (int)(sizeof kept / sizeof(float)) / (omp_get_wtime() - began);
 }
 

@@ -1,6 +1,7 @@
 """Drawing and scoring samples, through the command line and the C API."""
 
 import itertools
+from functools import partial
 from pathlib import Path
 
 import h5py
@@ -102,8 +103,8 @@ def scoring(kind: str, count: int) -> None:
     for some in (1, count):
         compare(
             f"`wgan_score`: {kind}, {some:,}",
-            lambda n=some: m.score(ours[:n]),
-            {"PyTorch": lambda n=some: m.torch_score(theirs[:n])},
+            partial(m.score, ours[:some]),
+            {"PyTorch": partial(m.torch_score, theirs[:some])},
         )
     if m.w.arch == "dcgan":
         compare(

@@ -73,14 +73,18 @@ typedef struct {
 static Status include_samples(Extremes *extremes, double *values, const Scan *scan, Range samples) {
     const Codec *codec = scan->codec;
     const size_t channels = codec->form.channels, total = samples.count * codec->value_count;
-    const size_t plane = codec->value_count / channels;
     values_widen(values, scan->stored + samples.first * scan->dataset->sample_bytes,
                  scan->dataset->type, total);
     bool is_finite = true;
     if (codec->channel_axis != CHANNELS_FIRST)
         is_finite = extremes_include(extremes, values, total, channels);
-    for (size_t i = 0; codec->channel_axis == CHANNELS_FIRST && i < samples.count * channels; i++)
-        is_finite &= extremes_include(&extremes[i % channels], values + i * plane, plane, 1);
+    for (size_t at = 0; codec->channel_axis == CHANNELS_FIRST && at < total;
+         at += codec->value_count)
+        for (size_t channel = 0; channel < channels; channel++) {
+            const size_t plane = codec->value_count / channels;
+            is_finite &=
+                extremes_include(&extremes[channel], values + at + channel * plane, plane, 1);
+        }
     for (size_t i = 0; !is_finite && i < total; i++)
         if (!isfinite(values[i]))
             return dataset_fail_not_finite(scan->dataset, scan->block.first + samples.first +

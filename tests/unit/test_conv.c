@@ -87,6 +87,7 @@ static void check(const ConvMethod *method, ConvShape shape, size_t samples) {
     ASSERT_OK(POOL_ALLOC(&pool, &p.up, large));
     ASSERT_OK(POOL_ALLOC(&pool, &p.gradient, weights));
     solve(&p);
+    gemm_hold_openblas(true);
 
     for (int threads = 1; threads <= 3; threads += 2) {
         omp_set_num_threads(threads);
