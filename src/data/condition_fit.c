@@ -84,13 +84,16 @@ static Status fit_transforms(Pool *pool, Condition *condition, const double *val
     double *subsample;
     TRY(POOL_ALLOC(&scratch, &subsample, count));
     TRY(POOL_ALLOC(pool, &condition->transforms, condition->numbers));
+    Extremes *extremes;
+    TRY(POOL_ALLOC(&scratch, &extremes, width));
+    for (size_t i = 0; i < width; i++)
+        extremes[i] = NO_EXTREMES;
+    extremes_include(extremes, values, rows * width, width);
     for (size_t number = 0; number < condition->numbers; number++) {
         const size_t at = number + (condition->classes > 0);
-        Extremes extremes = NO_EXTREMES;
-        extremes_include(&extremes, values + at, rows * width - at, width);
         for (size_t i = 0; i < count; i++)
             subsample[i] = condition->examples[i * width + at];
-        TRY(transform_fit(&condition->transforms[number], subsample, count, &extremes,
+        TRY(transform_fit(&condition->transforms[number], subsample, count, &extremes[at],
                           (TransformGoal){.curve = -1}));
     }
     return OK;

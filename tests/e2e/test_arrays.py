@@ -167,3 +167,20 @@ def test_bad_files_get_one_message(tmp_path):
         message = error_of("info", tmp_path / name, ranks=2 if name == "nan.npy" else None)
         assert cause in message
         assert name in message
+
+
+@pytest.mark.parametrize("layout, axis", [("nchw", 1), ("nhwc", 3)])
+def test_each_channel_and_condition_has_its_own_range(tmp_path, layout, axis):
+    rng = np.random.default_rng(0)
+    fields = rng.normal(size=(301, 7, 9, 3)) * [1, 10, 100]
+    numbers = rng.normal(size=(301, 3)) + [0, 50, -70]
+    np.save(tmp_path / "fields.npy", np.moveaxis(fields, 3, axis))
+    np.save(tmp_path / "numbers.npy", numbers)
+    options = ("--layout", layout, "--condition", tmp_path / "numbers.npy")
+    found = run_json("info", tmp_path / "fields.npy", *options)
+    for transforms, values in [
+        (found["transforms"], fields.reshape(-1, 3)),
+        (found["condition"]["numbers"], numbers),
+    ]:
+        np.testing.assert_allclose([each["low"] for each in transforms], values.min(0), rtol=1e-9)
+        np.testing.assert_allclose([each["high"] for each in transforms], values.max(0), rtol=1e-9)
