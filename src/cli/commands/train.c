@@ -88,6 +88,7 @@ static Status train(Pool *pool, Operands operands) {
     TRY(watchdog_start(pool, settings.run.out, settings.run.stall_timeout));
     TRY(session_open(pool, &session, &settings));
     signals_defer();
+    TRY(comm_barrier()); // so that once the summary is out, a signal to any rank gets a checkpoint
     if (comm_rank() == 0) TRY(print_summary(pool, &session, &plan));
 
     const int64_t first_step = session.trainer->progress.step;
