@@ -11,8 +11,8 @@ static const ConvMethod *fastest_method(const ConvShape *shape, size_t samples) 
     if (covers_whole_grid) return &conv_dense;
 
     const bool suits_winograd =
-        shape->axes[0].large == 1 && axis_is_halving(shape->axes[1]) &&
-        axis_is_halving(shape->axes[2]) &&
+        (shape->axes[0].large == 1 || axis_is_halving(shape->axes[0])) &&
+        axis_is_halving(shape->axes[1]) && axis_is_halving(shape->axes[2]) &&
         min_size(shape->large_channels, shape->small_channels) >= WINOGRAD_FROM_CHANNELS &&
         samples * small_points(shape) >= WINOGRAD_FROM_POINTS;
     return suits_winograd ? &conv_winograd : &conv_im2col;

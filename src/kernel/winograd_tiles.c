@@ -8,15 +8,15 @@ static size_t tiles_across(const ConvShape *shape) {
 
 size_t matrix_length(const ConvShape *shape, Dimension dimension, size_t count) {
     const size_t tiles = divide_up(shape->axes[1].small, TILE_OUTPUT) * tiles_across(shape);
-    return count * (const size_t[]){[SAMPLES] = tiles, [DEPTH] = 2, [WIDTH] = 1}[dimension];
+    return count * (const size_t[]){[SLICES] = tiles, [DEPTH] = 2, [WIDTH] = 1}[dimension];
 }
 
 size_t tiles_lay_out(Tiles *t, float *workspace) {
     const ConvShape *shape = t->shape;
-    const size_t tiles = block_length(t, SAMPLES);
+    const size_t tiles = block_length(t, SLICES);
     const size_t depth = block_length(t, DEPTH), width = block_length(t, WIDTH);
-    const size_t rows[] = {tiles, tiles, t->transposes_kernels ? width : depth}; // by TilePart
-    const size_t columns[] = {depth, width, t->transposes_kernels ? depth : width};
+    const size_t rows[] = {tiles, tiles, t->goes_up ? width : depth}; // by TilePart
+    const size_t columns[] = {depth, width, t->goes_up ? depth : width};
     const size_t image_row = round_up(max_size(shape->axes[2].large * shape->large_channels,
                                                shape->axes[2].small * shape->small_channels),
                                       SIMD_FLOATS);
@@ -43,24 +43,37 @@ static Points from_place(Points points, size_t row, size_t column) {
     return points;
 }
 
-// The part of the block's depth that lies on the even or the odd padded rows.
+// The part of the block's depth that lies in one phase.
 typedef struct {
-    size_t parity;
+    size_t plane_parity, row_parity;
     Range channels;
     size_t place; // in the block's matrices, where [even or odd pixels][channels] follow
 } Phase;
 
-static Phase phase_of(const Tiles *t, size_t parity) {
+static Phase phase_of(const Tiles *t, size_t index) {
     const size_t channels = t->shape->large_channels;
-    const Range depth = range_overlap(t->block[DEPTH], (Range){parity * channels, channels});
-    return (Phase){parity, (Range){depth.first - parity * channels, depth.count},
+    const Range depth = range_overlap(t->block[DEPTH], (Range){index * channels, channels});
+    return (Phase){index / 2, index % 2, (Range){depth.first - index * channels, depth.count},
                    2 * (depth.first - t->block[DEPTH].first)};
+}
+
+// The rows of a grid, counted through all samples, that a slice takes. Padding has none.
+static Range plane_rows(const Tiles *t, TilePart part, size_t slice, size_t plane_parity) {
+    const ConvAxis zs = t->shape->axes[0], ys = t->shape->axes[1];
+    const size_t each = slices_per_sample(t->shape, t->goes_up);
+    const size_t small_z = slice % each - (t->goes_up ? t->plane_tap : 0); // -1 wraps round
+    const size_t large_z = 2 * (small_z + t->plane_tap) + plane_parity - zs.pad;
+    const bool is_large = part == INPUT_PART;
+    const size_t z = is_large ? large_z : small_z, planes = is_large ? zs.large : zs.small;
+    const size_t rows = is_large ? ys.large : ys.small;
+    return z < planes ? (Range){(slice / each * planes + z) * rows, rows} : (Range){0};
 }
 
 // The block's first weight in the phase, for one of the 2x2 taps and the even or odd pixels.
 static float *first_weight(const Tiles *t, float *weights, Phase phase, size_t tap, size_t pixels) {
-    const size_t ky = tap / 2 * 2 + phase.parity, kx = tap % 2 * 2 + pixels;
-    const size_t row = (ky * 4 + kx) * t->shape->large_channels + phase.channels.first;
+    const size_t kz = 2 * t->plane_tap + phase.plane_parity;
+    const size_t ky = tap / 2 * 2 + phase.row_parity, kx = tap % 2 * 2 + pixels;
+    const size_t row = ((kz * 4 + ky) * 4 + kx) * t->shape->large_channels + phase.channels.first;
     return weights + row * weight_stride(t->shape) + t->block[WIDTH].first;
 }
 
@@ -70,7 +83,7 @@ static void load_taps(const Tiles *t, float *weights, Phase phase) {
     for (size_t pixels = 0; pixels < 2; pixels++)
         for (size_t tap = 0; tap < TILE_KERNEL * TILE_KERNEL; tap++) {
             const Matrix from = {first_weight(t, weights, phase, tap, pixels),
-                                 weight_stride(t->shape), t->transposes_kernels};
+                                 weight_stride(t->shape), t->goes_up};
             const size_t place = phase.place + pixels * channels;
             float *to = taps.values + tap * taps.step;
             if (from.transposed)
@@ -101,56 +114,59 @@ static void store_kernels(const Tiles *t, float *weights, Phase phase) {
 static void transform_inputs(const Tiles *t, float *large, Phase phase, const Epilogue *epilogue) {
     const ConvAxis ys = t->shape->axes[1];
     const size_t width = t->shape->axes[2].large, channels = t->shape->large_channels;
+    float *padding = epilogue ? t->spare : t->zeros;
     Band band = {INPUT_PART, .pixels = width, channels, phase.channels.count,
                  tiles_across(t->shape)};
-    const Range samples = t->block[SAMPLES];
-    for (size_t sample = samples.first, tile = 0; sample < range_end(samples); sample++)
+    const Range slices = t->block[SLICES];
+    for (size_t slice = slices.first, tile = 0; slice < range_end(slices); slice++) {
+        const Range plane = plane_rows(t, INPUT_PART, slice, phase.plane_parity);
         for (size_t top = 0; top < ys.small; top += TILE_OUTPUT, tile += band.tiles) {
-            const size_t first_y = 2 * top + phase.parity - 1; // -1 wraps round
+            const size_t first_y = 2 * top + phase.row_parity - 1; // -1 wraps round
             for (size_t i = 0, y = first_y; i < TILE_INPUT; i++, y += 2)
-                band.rows[i] = y < ys.large ? large + (sample * ys.large + y) * width * channels +
-                                                  phase.channels.first
-                               : epilogue ? t->spare
-                                          : t->zeros;
+                band.rows[i] = y < plane.count ? large + (plane.first + y) * width * channels +
+                                                     phase.channels.first
+                                               : padding;
             for (size_t x = 0; epilogue && top == 0 && x < width; x++) // it is added to
                 memset(band.rows[0] + x * channels, 0, band.channels * sizeof *large);
             band_transform(&band, epilogue ? FROM_POINTS : TO_POINTS,
                            from_place(t->points[INPUT_PART], tile, phase.place), t->scratch);
             const size_t finished = top + TILE_OUTPUT < ys.small ? TILE_OUTPUT : TILE_INPUT;
             for (size_t i = 0, y = first_y; epilogue && i < finished; i++, y += 2)
-                if (y < ys.large)
-                    epilogue_apply(large, large, epilogue,
-                                   (Block){{(sample * ys.large + y) * width, width},
-                                           phase.channels,
-                                           channels});
+                if (y < plane.count)
+                    epilogue_apply(
+                        large, large, epilogue,
+                        (Block){{(plane.first + y) * width, width}, phase.channels, channels});
         }
+    }
 }
 
 // Likewise.
 static void transform_outputs(const Tiles *t, float *small, const Epilogue *epilogue) {
     const size_t height = t->shape->axes[1].small, width = t->shape->axes[2].small;
     const size_t channels = t->shape->small_channels;
-    const Range samples = t->block[SAMPLES], some = t->block[WIDTH];
+    const Range slices = t->block[SLICES], some = t->block[WIDTH];
+    float *padding = epilogue ? t->spare : t->zeros;
     Band band = {OUTPUT_PART, .pixels = width, channels, some.count, tiles_across(t->shape)};
-    for (size_t sample = samples.first, tile = 0; sample < range_end(samples); sample++)
+    for (size_t slice = slices.first, tile = 0; slice < range_end(slices); slice++) {
+        const Range plane = plane_rows(t, OUTPUT_PART, slice, 0);
         for (size_t top = 0; top < height; top += TILE_OUTPUT, tile += band.tiles) {
-            const size_t rows = min_size(TILE_OUTPUT, height - top);
-            const Block pixels = {{(sample * height + top) * width, rows * width}, some, channels};
+            const Range rows = range_overlap(plane, (Range){plane.first + top, TILE_OUTPUT});
+            const Block pixels = {{rows.first * width, rows.count * width}, some, channels};
             for (size_t i = 0; i < TILE_OUTPUT; i++)
-                band.rows[i] = i < rows
-                                   ? small + (pixels.rows.first + i * width) * channels + some.first
-                               : epilogue ? t->spare
-                                          : t->zeros;
+                band.rows[i] = i < rows.count
+                                   ? small + (rows.first + i) * width * channels + some.first
+                                   : padding;
             band_transform(&band, epilogue ? FROM_POINTS : TO_POINTS,
                            from_place(t->points[OUTPUT_PART], tile, 0), t->scratch);
             if (epilogue) epilogue_apply(small, small, epilogue, pixels);
         }
+    }
 }
 
 static void transform(const Tiles *t, TilePart part, float *array, const Epilogue *epilogue) {
     if (part == OUTPUT_PART) transform_outputs(t, array, epilogue);
-    for (size_t parity = 0; part != OUTPUT_PART && parity < 2; parity++) {
-        const Phase phase = phase_of(t, parity);
+    for (size_t index = 0; part != OUTPUT_PART && index < phase_count(t->shape); index++) {
+        const Phase phase = phase_of(t, index);
         if (!phase.channels.count) continue;
         if (part == INPUT_PART)
             transform_inputs(t, array, phase, epilogue);

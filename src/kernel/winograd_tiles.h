@@ -4,16 +4,31 @@
 #include "kernel/conv.h"
 #include "kernel/winograd_transforms.h"
 
-// The depth counts [even or odd padded rows][large channel]. Each of those is two columns of the
-// inputs' matrices, for even and odd pixels. The width counts small channels.
-typedef enum { SAMPLES, DEPTH, WIDTH, DIMENSIONS } Dimension;
+// A slice is an image, or one plane of a volume. The depth counts [phase][large channel], where a
+// phase is the even or odd padded planes and rows. Each of those is two columns of the inputs'
+// matrices, for even and odd pixels. The width counts small channels.
+typedef enum { SLICES, DEPTH, WIDTH, DIMENSIONS } Dimension;
+
+static inline size_t phase_count(const ConvShape *shape) {
+    return 2 * shape->axes[0].stride;
+}
+
+// The kernel's planes in each phase. Along z, the convolution is a plain sum over these.
+static inline size_t plane_taps(const ConvShape *shape) {
+    return shape->axes[0].kernel / shape->axes[0].stride;
+}
+
+// One for each plane of the small grid or, going up, each pair of the large grid's padded planes.
+static inline size_t slices_per_sample(const ConvShape *shape, bool goes_up) {
+    return shape->axes[0].small + (goes_up ? plane_taps(shape) - 1 : 0);
+}
 
 // What one thread works on.
 typedef struct {
     const ConvShape *shape;
     Range block[DIMENSIONS];
-    bool transposes_kernels; // to [width x depth], since products that need no transposing are
-                             // faster
+    bool goes_up; // kernels are then stored as [width x depth], which makes their products faster
+    size_t plane_tap;
     Points points[TILE_PARTS];
     float *zeros, *spare; // read and written in place of a row of padding
     float *scratch;

@@ -136,6 +136,7 @@ def test_batch_norm_across_nodes(tmp_path, options, node_ranks):
     [
         ((50, 2), "--loss wgan-gp"),
         ((8, 7, 13, 1), "--loss wgan"),
+        ((14, 16, 13, 4), "--loss wgan-gp"),  # large enough for Winograd
         ((30, 5, 2), "--loss wgan-gp --extra-layers 1"),
         ((12, 12, 2), "--arch mlp --critic-arch dcgan --critic-width 8 --batch-norm both"),
         ((12, 12, 2), "--arch dcgan --critic-arch mlp --critic-width 8 --batch-norm both"),

@@ -122,6 +122,12 @@ Test(conv, winograd_with_several_blocks_of_padded_weights) {
     check(&conv_winograd, (ConvShape){{UNIT_AXIS, halving(8), halving(9)}, 64, 384}, 5);
 }
 
+Test(conv, winograd_on_volumes) {
+    check(&conv_winograd, (ConvShape){{halving(8), halving(8), halving(16)}, 16, 32}, 2);
+    check(&conv_winograd, (ConvShape){{halving(7), halving(11), halving(9)}, 29, 5}, 13);
+    check(&conv_winograd, (ConvShape){{halving(6), halving(6), halving(7)}, 70, 260}, 1);
+}
+
 Test(conv, im2col_on_signals_images_and_volumes) {
     check(&conv_im2col, (ConvShape){{UNIT_AXIS, UNIT_AXIS, halving(33)}, 2, 7}, 4);
     check(&conv_im2col, (ConvShape){{UNIT_AXIS, halving(28), halving(28)}, 3, 32}, 41);
