@@ -15,12 +15,17 @@ ALWAYS_INLINE void add_strip(double *sums, const float *a, const float *b, Range
                              size_t channel, size_t lanes, size_t channels) {
     double plain[SIMD_FLOATS] = {0}, products[SIMD_FLOATS] = {0};
     for (size_t at = rows.first * channels + channel, row = 0; row < rows.count;
-         row++, at += channels)
+         row++, at += channels) {
+        // The CPU does not see that the strips add up to one stream.
+        __builtin_prefetch(a + at + ROWS_AT_ONCE * channels);
+        __builtin_prefetch(b + at + ROWS_AT_ONCE * channels);
 #pragma omp simd
         for (size_t i = 0; i < lanes; i++) {
             plain[i] += a[at + i];
             products[i] += (double)a[at + i] * b[at + i];
         }
+    }
+#pragma omp simd
     for (size_t i = 0; i < lanes; i++) {
         sums[channel + i] += plain[i];
         sums[channels + channel + i] += products[i];
