@@ -5,7 +5,7 @@ enum { COPIED_ROWS = 256, COPIED_FROM = 16 };
 
 // Cores differ in speed when they share a socket with other work. So a large product is cut into
 // several blocks for each thread, which go to whichever is free.
-enum { BLOCK_PRODUCTS = 16 << 20, FEWEST_BLOCKS_EACH = 4, MOST_BLOCKS_EACH = 16 };
+enum { BLOCK_PRODUCTS = 64 << 20, FEWEST_BLOCKS_EACH = 4, MOST_BLOCKS_EACH = 16 };
 
 Block squarest_block(size_t rows, size_t columns, size_t row_grain, size_t index, size_t blocks) {
     size_t across = 1;
@@ -84,7 +84,7 @@ static void up(float *out, const float *in, const float *weights, size_t samples
 // Some stored rows of a matrix, copied into `room` if their stride would slow the product down.
 static Matrix spread_rows(float **room, Matrix matrix, Range rows, size_t columns) {
     matrix.values += rows.first * matrix.stride;
-    if (gemm_stride(matrix.stride) == matrix.stride || rows.count < COPIED_FROM) return matrix;
+    if (!gemm_minds_stride(matrix.stride) || rows.count < COPIED_FROM) return matrix;
     const Matrix copy = {*room, gemm_stride(columns), matrix.transposed};
     matrix_copy(*room, copy.stride, (Matrix){matrix.values, matrix.stride, false}, rows.count,
                 columns);

@@ -18,6 +18,10 @@ static bool has_avx512(void) {
 #endif
 }
 
+bool gemm_minds_stride(size_t stride) {
+    return !has_avx512() && gemm_stride(stride) != stride;
+}
+
 // An OpenBLAS that is older than the CPU, or held back by OPENBLAS_CORETYPE, runs a narrow kernel.
 static bool openblas_lags(void) {
 #ifdef __x86_64__
@@ -57,13 +61,17 @@ void gemm_dismiss_openblas_threads(void) {
 static bool onednn_for_all;
 
 __attribute__((constructor)) static void compare_libraries(void) {
-    onednn_for_all = has_avx512() || openblas_lags();
+    onednn_for_all = openblas_lags();
 }
 
-// With AVX2, oneDNN wins by not packing its operands, until it must walk down long columns.
+// With AVX-512, OpenBLAS has quick kernels for small products. With AVX2, oneDNN wins by not
+// packing its operands, until it must walk down long columns.
 static bool suits_onednn(const Product *p) {
+    enum { LARGEST_SMALL = 100 * 100 * 100 };
+    if (onednn_for_all) return true;
+    if (has_avx512()) return p->rows * p->columns * p->inner > LARGEST_SMALL;
     const bool is_thin = min_size(p->rows, min_size(p->columns, p->inner)) < 16;
-    if (onednn_for_all || is_thin || p->b.transposed) return true;
+    if (is_thin || p->b.transposed) return true;
     return p->b.stride % 256 && (!p->a.transposed || p->a.stride % 256);
 }
 

@@ -27,6 +27,9 @@ static inline size_t gemm_stride(size_t columns) {
     return columns % 128 ? columns : columns + 16;
 }
 
+// Whether a matrix stored with this stride is slow enough to be worth copying first.
+bool gemm_minds_stride(size_t stride);
+
 // While any hold lasts, OpenBLAS's own thread pool is off: it would fight with our threads and
 // other ranks. The last release gives a program that embeds us its setting back.
 void gemm_hold_openblas(bool hold);
