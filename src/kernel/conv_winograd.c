@@ -7,11 +7,17 @@
 // result, and transforms what it needs piece by piece, so that all of it stays in that core's
 // cache. Pieces are transformed again for each block: fetching them from memory or from another
 // core would cost more.
+#include <unistd.h>
+
 #include "kernel/conv_matrix.h"
 #include "kernel/winograd_tiles.h"
 
 // The most rows or columns that a block's matrices have along each dimension.
-static const size_t LONGEST[DIMENSIONS] = {[SLICES] = 96, [DEPTH] = 128, [WIDTH] = 256};
+static size_t longest[DIMENSIONS] = {[SLICES] = 96, [DEPTH] = 128, [WIDTH] = 256};
+
+__attribute__((constructor)) static void suit_the_cache(void) {
+    if (sysconf(_SC_LEVEL2_CACHE_SIZE) >= 1 << 20) longest[DEPTH] *= 2;
+}
 
 typedef struct {
     TilePart result, a, b;
@@ -55,7 +61,7 @@ static Cuts cut_for_cache(const ConvShape *shape, size_t slices) {
                  {slices, phase_count(shape) * shape->large_channels, shape->small_channels},
                  {1, 1, 1}};
     for (Dimension dimension = 0; dimension < DIMENSIONS; dimension++)
-        while (divisible_length(&cuts, dimension) > LONGEST[dimension])
+        while (divisible_length(&cuts, dimension) > longest[dimension])
             cut_finer(&cuts, dimension);
     return cuts;
 }
@@ -78,7 +84,7 @@ static Tiles largest_block(const Cuts *cuts, const Job *job) {
 }
 
 static void plan(Conv *conv, size_t samples) {
-    const size_t fitting = max_size(1, LONGEST[SLICES] / matrix_length(&conv->shape, SLICES, 1));
+    const size_t fitting = max_size(1, longest[SLICES] / matrix_length(&conv->shape, SLICES, 1));
     const size_t slices = samples * slices_per_sample(&conv->shape, true);
     const Cuts cuts = cut_for_cache(&conv->shape, min_size(slices, fitting));
     Tiles plain = largest_block(&cuts, &DOWN), transposed = largest_block(&cuts, &UP);
