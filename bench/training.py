@@ -38,6 +38,7 @@ GFLOP = {
 VARIANTS = [
     "table-gp --width 75 --batch 500",
     "table-gp --width 256 --batch 8",
+    "table-gp --width 512 --batch 1024",
     "mlp --width 300 --batch 50",
     "mlp --width 1024 --batch 256",
     "mlp --batch 2",
@@ -56,6 +57,7 @@ VARIANTS = [
     "dcgan32 --width 16 --batch 4 --shape 1x128x128",
     "dcgan32 --width 32 --batch 32 --shape 2x500",
     "dcgan32 --width 16 --batch 8 --shape 1x24x24x24",
+    "dcgan32 --width 32 --batch 8 --shape 1x32x32x32",
 ]
 
 Timers = dict[str, Callable[[], float]]

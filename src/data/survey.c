@@ -11,29 +11,40 @@ static uint64_t common_divisor(uint64_t divisor, uint64_t other) {
     return divisor;
 }
 
-static inline void survey_value(Survey *survey, ColumnKind kind, double value, double above) {
-    if (isnan(value)) {
-        survey->missing++;
-        return;
+static void survey_range(Survey *survey, const double *values, size_t count, size_t stride) {
+    double low = survey->low, high = survey->high;
+    size_t missing = 0;
+    for (size_t i = 0; i < count * stride; i += stride) {
+        low = values[i] < low ? values[i] : low;
+        high = values[i] > high ? values[i] : high;
+        missing += isnan(values[i]) != 0;
     }
-    survey->low = value < survey->low ? value : survey->low;
-    survey->high = value > survey->high ? value : survey->high;
-    if (survey->has_fractions || kind == COLUMN_CATEGORY) return;
-    const double size = fabs(kind == COLUMN_DATE ? nearbyint(1000 * value) : value);
-    survey->has_fractions = size >= 0x1p63 || size != (double)(int64_t)size;
-    survey->skips |= value != above + 1;
-    if (!survey->has_fractions) survey->divisor = common_divisor(survey->divisor, (uint64_t)size);
+    survey->low = low;
+    survey->high = high;
+    survey->missing += missing;
 }
 
-// Column by column, so that a survey stays in registers. The rows are few enough for the cache.
+static void survey_steps(Survey *survey, const Table *table, size_t index, Range rows) {
+    const size_t stride = table->column_count;
+    const bool is_date = table->columns[index].kind == COLUMN_DATE;
+    for (size_t row = rows.first; row < range_end(rows) && !survey->has_fractions; row++) {
+        const double *value = table->values + row * stride + index;
+        if (isnan(*value)) continue;
+        const double size = fabs(is_date ? nearbyint(1000 * *value) : *value);
+        survey->has_fractions = size >= 0x1p63 || size != (double)(int64_t)size;
+        survey->skips |= row > 0 && *value != *(value - stride) + 1;
+        if (!survey->has_fractions)
+            survey->divisor = common_divisor(survey->divisor, (uint64_t)size);
+    }
+}
+
+// Column by column. The rows are few enough for the cache.
 static void survey_rows(Survey *surveys, const Table *table, Range rows) {
     const size_t count = table->column_count;
     for (size_t i = 0; i < count; i++) {
-        Survey survey = surveys[i];
-        const double *value = table->values + rows.first * count + i;
-        double above = rows.first ? *(value - count) : *value - 1;
-        for (size_t row = 0; row < rows.count; row++, above = *value, value += count)
-            survey_value(&survey, table->columns[i].kind, *value, above);
+        Survey survey = surveys[i]; // a copy, which stays in registers
+        survey_range(&survey, table->values + rows.first * count + i, rows.count, count);
+        if (table->columns[i].kind != COLUMN_CATEGORY) survey_steps(&survey, table, i, rows);
         surveys[i] = survey;
     }
 }
