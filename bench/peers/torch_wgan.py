@@ -166,9 +166,11 @@ def main() -> None:
     if ranks == 1 or dist.get_rank() == 0:
         peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
         step_ms = round(1e3 * statistics.median(times), 2)
-        print(json.dumps({**vars(args), "ranks": ranks, "step_ms": step_ms, "peak_mb": peak_mb}))
+        result = {**vars(args), "ranks": ranks, "step_ms": step_ms, "peak_mb": peak_mb}
+        print(json.dumps(result), flush=True)
     if ranks > 1:
-        dist.destroy_process_group()
+        dist.barrier()
+        os._exit(0)  # gloo's threads sometimes abort while Python shuts down
 
 
 if __name__ == "__main__":
