@@ -40,10 +40,13 @@ def command(*words: object) -> Job:
 
 
 def milliseconds(job: Job) -> float:
-    """The median of as many runs as fit in a fifth of a second."""
+    """The median of the runs in a fifth of a second, and of three at least unless they are slow.
+
+    The first run pays for fresh memory, which in a virtual machine can cost ten times the job.
+    """
     time.sleep(0.05)  # until the threads of the job before have stopped spinning
     times: list[float] = []
-    while sum(times) < 0.2:
+    while sum(times) < (1.5 if len(times) < 3 else 0.2):
         began = time.perf_counter()
         job()
         times.append(time.perf_counter() - began)
