@@ -10,7 +10,7 @@
 typedef enum { SLICES, DEPTH, WIDTH, DIMENSIONS } Dimension;
 
 static inline size_t phase_count(const ConvShape *shape) {
-    return 2 * shape->axes[0].stride;
+    return shape->axes[0].stride == 1 ? 2 : 4; // of an image, or of a volume
 }
 
 // The kernel's planes in each phase. Along z, the convolution is a plain sum over these.
