@@ -27,9 +27,10 @@ def test_a_hundred_kills_change_nothing(tmp_path):
     in_checkpoint = 0
     for kill in range(KILLS):
         with Job(*options, *ENDLESS, "--out", folder, ranks=2) as job:
-            if kill % 10 == 9:  # somewhere in the start-up
-                wait_until(lambda: job.pid_of(0) and job.pid_of(1))
-                time.sleep(chance.uniform(0, 0.4))
+            if kill % 10 == 9:  # while it resumes
+                # No sooner: Open MPI 4.1's mpirun can deadlock if a rank dies inside MPI_Init.
+                job.wait_until(lambda: job.has_open(0, folder / ".lock"), pause=0.0005)
+                time.sleep(chance.uniform(0, 0.04))
             else:
                 job.wait_for_training()
                 if kill % 4 == 1:  # so that the run gets on, however slow the machine is

@@ -75,6 +75,12 @@ class Job(subprocess.Popen):
                     return pid
         return None
 
+    def has_open(self, rank, path):
+        with contextlib.suppress(OSError):
+            if pid := self.pid_of(rank):
+                return any(file.samefile(path) for file in Path(f"/proc/{pid}/fd").iterdir())
+        return False
+
     def finish(self, *statuses):
         """Checks the exit status, and gives stdout and stderr."""
         stdout, stderr = self.communicate(timeout=60)
