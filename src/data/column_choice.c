@@ -3,6 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "data/names.h"
 #include "data/text.h"
 
 const Column *column_known(const Request *request, const char *name) {
@@ -10,7 +11,7 @@ const Column *column_known(const Request *request, const char *name) {
     const Column *found = NULL;
     for (size_t i = 0; known && known->columns && i < known->value_count; i++) {
         if (strcmp(known->columns[i].name, name) == 0) return &known->columns[i];
-        if (strcasecmp(known->columns[i].name, name) == 0) found = &known->columns[i];
+        if (names_compare(known->columns[i].name, name) == 0) found = &known->columns[i];
     }
     return found;
 }

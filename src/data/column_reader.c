@@ -4,7 +4,10 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/log.h"
+#include "data/names.h"
 #include "data/short_number.h"
+#include "data/text.h"
 
 enum {
     AS_NUMBER,
@@ -44,6 +47,7 @@ void column_reader_start(ColumnReader *reader, Pool *pool, Column *column, int c
                              own && cell_to_number(&number, own, '.') ? number.value : NAN,
                              point,
                              .is_label = request->is_labels,
+                             .has_known_classes = request->labels_of,
                              .reading = readings[choice][0],
                              .last_reading = readings[choice][1]};
 }
@@ -181,6 +185,25 @@ static const char *find_missing_text(const ColumnReader *reader) {
     return found;
 }
 
+static int compare_in_any_case(const void *a, const void *b) {
+    const int order = names_compare(*(const char *const *)a, *(const char *const *)b);
+    return order ? order : text_compare(a, b);
+}
+
+// Male and male are probably one category, but AA and aa are two genotypes: only the user knows.
+static void warn_of_twins(const Column *column) {
+    const char *sorted[MAX_CATEGORIES];
+    memcpy(sorted, column->categories, column->category_count * sizeof *sorted);
+    qsort(sorted, column->category_count, sizeof *sorted, compare_in_any_case);
+    for (size_t i = 1; i < column->category_count; i++) {
+        if (names_compare(sorted[i - 1], sorted[i]) != 0) continue;
+        log_warning("column '%s' has both '%s' and '%s', which count as two categories; if they "
+                    "are one, spell them alike",
+                    column->name, sorted[i - 1], sorted[i]);
+        return;
+    }
+}
+
 static Status finish_text(ColumnReader *reader, double *values, size_t rows, size_t stride) {
     Column *column = reader->column;
     const size_t distinct = dictionary_count(reader->dictionary);
@@ -206,6 +229,8 @@ static Status finish_text(ColumnReader *reader, double *values, size_t rows, siz
     if (is_inferred && (!reader->is_label || named > MAX_CATEGORIES) &&
         table_looks_like_identifiers(column->name, named, present, true))
         column->kind = 2 * phrases > distinct ? COLUMN_TEXT : COLUMN_IDENTIFIER;
+    else if (is_inferred && !reader->has_known_classes)
+        warn_of_twins(column);
     return OK;
 }
 

@@ -1,7 +1,6 @@
 #include "data/condition.h"
 
-#include <string.h>
-
+#include "data/names.h"
 #include "data/value_type.h"
 #include "kernel/random.h"
 
@@ -26,8 +25,5 @@ const double *condition_draw(const Condition *condition, uint64_t seed, uint64_t
 }
 
 size_t condition_find_class(const Condition *condition, const char *name) {
-    size_t index = 0;
-    while (index < condition->classes && strcmp(condition->class_names[index], name) != 0)
-        index++;
-    return index;
+    return names_find(condition->class_names, condition->classes, name);
 }

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "data/names.h"
 #include "kernel/random.h"
 
 enum { MOST_GUESSED_CLASSES = 100, ROWS_PER_GUESSED_CLASS = 2, MOST_EXAMPLES = 4096 };
@@ -120,21 +121,36 @@ Status condition_fit(Pool *pool, Condition *condition, Table *table, const size_
     return fit_transforms(pool, condition, values, table->rows);
 }
 
-// Columns match by name, or failing that by position.
+// Columns match by name, and the others take the remaining places in order.
 static Status match_columns(const Condition *condition, Table *table) {
     const size_t width = condition_value_count(condition);
     if (table->column_count != width)
         return FAIL("it has %zu values a sample, but the model's condition has %zu",
                     table->column_count, width);
-    size_t named = 0;
-    for (size_t i = 0; i < width; i++)
-        for (size_t place = 0; place < width; place++)
-            if (strcmp(table->columns[i].name, condition->names[place]) == 0) {
-                table->columns[i].condition = (int)place;
-                named++;
-            }
-    for (size_t i = 0; named != width && i < width; i++)
-        table->columns[i].condition = (int)i;
+    SCOPED_POOL(scratch);
+    bool *is_taken;
+    size_t named = 0, next = 0;
+    TRY(POOL_ALLOC(&scratch, &is_taken, width));
+    for (size_t i = 0; i < width; i++) {
+        const char *name = table->columns[i].name;
+        const bool is_in_place = strcmp(condition->names[i], name) == 0; // names may repeat
+        const size_t place = is_in_place ? i : names_find(condition->names, width, name);
+        table->columns[i].condition = place < width ? (int)place : -1;
+        if (place == width) continue;
+        if (is_taken[place]) return FAIL("it has two columns named '%s'", name);
+        is_taken[place] = true;
+        named++;
+    }
+    // Without a header the names are made up, and one of them may match by chance.
+    const bool is_by_position = !table->has_header && named < width;
+    for (size_t i = 0; i < width; i++) {
+        while (next < width && is_taken[next])
+            next++;
+        if (is_by_position)
+            table->columns[i].condition = (int)i;
+        else if (table->columns[i].condition < 0)
+            table->columns[i].condition = (int)next++;
+    }
     return OK;
 }
 

@@ -8,6 +8,7 @@
 #include "base/log.h"
 #include "base/suggest.h"
 #include "data/column_choice.h"
+#include "data/names.h"
 #include "data/survey.h"
 #include "data/text.h"
 
@@ -142,8 +143,9 @@ static void renumber_categories(Table *table, size_t index, const Column *known)
     for (size_t i = 0; i < column->category_count; i++) {
         const char **found = bsearch(&column->categories[i], known->categories,
                                      known->category_count, sizeof *found, text_compare);
-        renumbered[i] =
-            (double)(found ? (size_t)(found - known->categories) : known->category_count);
+        renumbered[i] = (double)(found ? (size_t)(found - known->categories)
+                                       : names_find(known->categories, known->category_count,
+                                                    column->categories[i]));
     }
     size_t unseen = 0;
     for (size_t row = 0; row < table->rows; row++) {

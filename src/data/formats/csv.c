@@ -7,6 +7,7 @@
 #include "data/column_reader.h"
 #include "data/formats/csv_dialect.h"
 #include "data/formats/csv_records.h"
+#include "data/names.h"
 
 enum { TRIAL_RECORDS = 1000, HUGE_PAGES_FROM = 4 << 20 };
 
@@ -143,7 +144,9 @@ static Status read_until_settled(Reading *reading, size_t most) {
 static bool have_same_header(const CsvDialect *a, const CsvDialect *b) {
     if (a->column_count != b->column_count) return false;
     for (size_t i = 0; a->names && b->names && i < a->column_count; i++)
-        if (strcmp(a->names[i], b->names[i]) != 0) return false;
+        if (strcmp(a->names[i], b->names[i]) != 0 &&
+            names_find(a->names, a->column_count, b->names[i]) != i)
+            return false;
     return true;
 }
 

@@ -7,6 +7,7 @@
 #include "data/cell.h"
 #include "data/column_choice.h"
 #include "data/formats/csv_records.h"
+#include "data/names.h"
 #include "data/text.h"
 
 enum { HEAD_RECORDS = 500, HEAD_FIELDS = 1 << 18 };
@@ -111,6 +112,14 @@ static Profile profile_below(const Head *head, size_t first, size_t column) {
     return profile;
 }
 
+// The header of the classes Spam and Ham may well be spam.
+static bool is_class(const Condition *condition, const char *text) {
+    if (!condition) return false;
+    const size_t found = condition_find_class(condition, text);
+    return found < condition->classes && (strcmp(condition->class_names[found], text) == 0 ||
+                                          names_compare(condition->names[0], text) != 0);
+}
+
 typedef enum { IS_DATA, IS_HEADER, IS_UNCLEAR } Verdict;
 
 static Verdict judge_first_record(const Head *head, size_t first, const Request *request) {
@@ -126,8 +135,8 @@ static Verdict judge_first_record(const Head *head, size_t first, const Request 
         if (column_known(request, text) && request->known->has_header && !below.repeats_of_first &&
             !is_value(text))
             return IS_HEADER;
-        const Condition *condition = request->labels_of;
-        if (condition && condition_find_class(condition, text) < condition->classes) return IS_DATA;
+        if (is_class(request->labels_of, text)) return IS_DATA;
+        if (first + 1 == head->count && is_value(text)) return IS_DATA; // the only record
         if (2 * below.values > below.present) {
             if (!is_value(text)) return IS_HEADER;
             numeric++;
