@@ -123,17 +123,14 @@ Status condition_fit(Pool *pool, Condition *condition, Table *table, const size_
 
 // Columns match by name, and the others take the remaining places in order.
 static Status match_columns(const Condition *condition, Table *table) {
-    const size_t width = condition_value_count(condition);
-    if (table->column_count != width)
-        return FAIL("it has %zu values a sample, but the model's condition has %zu",
-                    table->column_count, width);
+    const size_t width = condition_value_count(condition), count = table->column_count;
     SCOPED_POOL(scratch);
     bool *is_taken;
     size_t named = 0, next = 0;
     TRY(POOL_ALLOC(&scratch, &is_taken, width));
-    for (size_t i = 0; i < width; i++) {
+    for (size_t i = 0; i < count; i++) {
         const char *name = table->columns[i].name;
-        const bool is_in_place = strcmp(condition->names[i], name) == 0; // names may repeat
+        const bool is_in_place = i < width && strcmp(condition->names[i], name) == 0; // may repeat
         const size_t place = is_in_place ? i : names_find(condition->names, width, name);
         table->columns[i].condition = place < width ? (int)place : -1;
         if (place == width) continue;
@@ -141,12 +138,13 @@ static Status match_columns(const Condition *condition, Table *table) {
         is_taken[place] = true;
         named++;
     }
-    // Without a header the names are made up, and one of them may match by chance.
-    const bool is_by_position = !table->has_header && named < width;
+    if (named == width && (table->has_header || count == width)) return OK;
+    if (count != width)
+        return FAIL("it has %zu values a sample, but the model's condition has %zu", count, width);
     for (size_t i = 0; i < width; i++) {
         while (next < width && is_taken[next])
             next++;
-        if (is_by_position)
+        if (!table->has_header) // so its names are made up, and match only by chance
             table->columns[i].condition = (int)i;
         else if (table->columns[i].condition < 0)
             table->columns[i].condition = (int)next++;

@@ -53,8 +53,9 @@ static Status read_file(Pool *pool, Labels *labels, const Condition *condition, 
     TRY(status_in(condition_extract(pool, &labels->values, condition, &table), "--label %s",
                   location.text));
     labels->rows = table.rows;
+    const size_t width = condition_value_count(condition);
     for (size_t row = 0; condition->classes && row < table.rows; row++) {
-        if (labels->values[row * table.column_count] < (double)condition->classes) continue;
+        if (labels->values[row * width] < (double)condition->classes) continue;
         const char *what;
         TRY(pool_format(&scratch, &what, "row %zu of %s", row + 1, location.text));
         return fail_unknown_class(condition, what);

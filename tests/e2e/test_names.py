@@ -55,6 +55,7 @@ def by_town(tmp_path_factory):
         "angle,E\n1.5,12.5\n",
         "E,theta\n12.5,1.5\n",
         "12.5,1.5\n",
+        ",angle,remark,énergie\n0,1.5,calm,12.5\n",
     ],
 )
 def test_labels_go_to_the_columns_that_they_name(by_numbers, tmp_path, labels):
@@ -82,6 +83,10 @@ def test_classes_match_in_any_case(by_town, tmp_path, header):
     assert list(labelled(by_town, "KÖLN", "-n", 1).town) == ["Köln"]
     (tmp_path / "labels.csv").write_text(header + "oslo\nΑΘΉΝΑ\n")
     assert list(labelled(by_town, tmp_path / "labels.csv").town) == ["Oslo", "Αθήνα"]
+
+
+def test_a_whole_table_can_give_the_labels(by_town):
+    assert list(labelled(by_town, by_town.parent / "table.csv").town) == list(EVENTS.town)
 
 
 def test_a_header_may_spell_a_class(tmp_path):
