@@ -51,8 +51,8 @@ static const char *const rates[] = {[LOSS_GAN] = "lr=2e-4\n lr-critic=1e-3",
 
 static Status start(Pool *pool, ToyRun **run, const Mixture *mixture, LossKind loss, int seed) {
     const char *lines;
-    TRY(pool_format(pool, &lines, "data=%s\n loss=%s\n seed=%d\n %s", mixture->name,
-                    loss_names[loss], seed, rates[loss]));
+    TRY(pool_format(pool, &lines, "data=%s\n loss=%s\n seed=%d\n activation=relu\n %s",
+                    mixture->name, loss_names[loss], seed, rates[loss]));
     return toy_start(pool, run, lines, AS_TUNED);
 }
 
@@ -87,7 +87,7 @@ static Status try_loss(Pool *pool, Chart *chart, const Output *output, const Mix
                        mixture->modes);
 }
 
-// All but the rates are the program's defaults, which may change, so the page records them.
+// Most are the program's defaults, which may change, so the page records them.
 static Status write_settings(FILE *page, LossKind loss) {
     SCOPED_POOL(pool);
     ToyRun *run;
