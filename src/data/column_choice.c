@@ -8,12 +8,12 @@
 
 const Column *column_known(const Request *request, const char *name) {
     const Codec *known = request->known;
-    const Column *found = NULL;
-    for (size_t i = 0; known && known->columns && i < known->value_count; i++) {
+    if (!known || !known->columns) return NULL;
+    for (size_t i = 0; i < known->value_count; i++)
         if (strcmp(known->columns[i].name, name) == 0) return &known->columns[i];
-        if (names_compare(known->columns[i].name, name) == 0) found = &known->columns[i];
-    }
-    return found;
+    for (size_t i = known->value_count; i-- > 0;)
+        if (names_compare(known->columns[i].name, name) == 0) return &known->columns[i];
+    return NULL;
 }
 
 static Status parse_choice(int *choice, const char *word) {

@@ -39,10 +39,11 @@ int names_compare(const char *a, const char *b) {
 }
 
 size_t names_find(const char *const *names, size_t count, const char *name) {
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(names[i], name) == 0) return i;
     size_t found = count, alike = 0;
     for (size_t i = 0; i < count; i++) {
         if (names_compare(names[i], name) != 0) continue;
-        if (strcmp(names[i], name) == 0) return i;
         found = i;
         alike++;
     }

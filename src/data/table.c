@@ -10,7 +10,6 @@
 #include "data/column_choice.h"
 #include "data/names.h"
 #include "data/survey.h"
-#include "data/text.h"
 
 enum { FEW_DISTINCT = 20, FEW_ROWS = 10, MOST_YEARS = 300 };
 
@@ -140,13 +139,9 @@ Status table_settle(Pool *pool, Table *table, const int *choices) {
 static void renumber_categories(Table *table, size_t index, const Column *known) {
     const Column *column = &table->columns[index];
     double renumbered[MAX_CATEGORIES];
-    for (size_t i = 0; i < column->category_count; i++) {
-        const char **found = bsearch(&column->categories[i], known->categories,
-                                     known->category_count, sizeof *found, text_compare);
-        renumbered[i] = (double)(found ? (size_t)(found - known->categories)
-                                       : names_find(known->categories, known->category_count,
-                                                    column->categories[i]));
-    }
+    for (size_t i = 0; i < column->category_count; i++)
+        renumbered[i] =
+            (double)names_find(known->categories, known->category_count, column->categories[i]);
     size_t unseen = 0;
     for (size_t row = 0; row < table->rows; row++) {
         double *value = &table->values[row * table->column_count + index];
