@@ -46,6 +46,11 @@ def error_of(*words, ranks=None, status=1):
     return stderr.split("wgan_dist: error: ")[1].split("\n-----")[0].strip()
 
 
+def scores(model, data, *options):
+    run("score", model, "--data", data, "-o", model / "scores.npy", "--threads", 1, *options)
+    return np.load(model / "scores.npy")
+
+
 def checkpoint_of(folder):
     return sorted(Path(folder).glob("checkpoint-*.h5"))[-1]
 

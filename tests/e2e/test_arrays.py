@@ -6,7 +6,7 @@ import struct
 import h5py
 import numpy as np
 import pytest
-from program import error_of, run, run_json
+from program import error_of, run, run_json, scores
 
 QUICK = ("--arch", "mlp", "--width", 8, "--batch", 6, "--loss", "wgan-gp", "--threads", 1)
 MAPS = np.random.default_rng(0).integers(0, 60, (21, 2, 5, 6))
@@ -14,11 +14,6 @@ MAPS = np.random.default_rng(0).integers(0, 60, (21, 2, 5, 6))
 
 def train(data, out, *options, steps=2, ranks=None):
     return run("--data", data, "--out", out, "--steps", steps, *QUICK, *options, ranks=ranks)
-
-
-def scores(model, data, *options):
-    run("score", model, "--data", data, "-o", model / "scores.npy", "--threads", 1, *options)
-    return np.load(model / "scores.npy")
 
 
 def samples(model, name="s.npy"):

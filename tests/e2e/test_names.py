@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from program import error_of, run, run_json
+from program import error_of, run, run_json, scores
 
 QUICK = ("--steps", 2, "--width", 8, "--batch", 16, "--loss", "wgan-gp", "--threads", 1)
 RNG = np.random.default_rng(0)
@@ -25,11 +25,6 @@ def saved(path, table):
 def trained(folder, table, *options):
     run("--data", saved(folder / "table.csv", table), "--out", folder / "run", *QUICK, *options)
     return folder / "run"
-
-
-def scores(model, data):
-    run("score", model, "--data", data, "-o", model / "scores.npy", "--threads", 1)
-    return np.load(model / "scores.npy")
 
 
 def labelled(model, label, *options):

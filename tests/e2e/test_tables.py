@@ -6,7 +6,7 @@ import h5py
 import numpy as np
 import pandas as pd
 import pytest
-from program import error_of, run, run_json
+from program import error_of, run, run_json, scores
 
 QUICK = ("--steps", 2, "--width", 8, "--batch", 16, "--loss", "wgan-gp", "--threads", 1)
 
@@ -78,11 +78,6 @@ def clean(tmp_path_factory):
     return folder, description
 
 
-def scores(folder, data):
-    run("score", folder / "run", "--data", data, "-o", folder / "scores.npy", "--threads", 1)
-    return np.load(folder / "scores.npy")
-
-
 def test_kinds_and_ranges_are_inferred(clean):
     description = clean[1]
     assert description["samples"] == 60
@@ -100,7 +95,7 @@ def test_spellings_read_like_the_clean_file(tmp_path, clean, spelling):
 
 def test_columns_match_by_name_or_position_in_any_format(tmp_path, clean):
     folder = clean[0]
-    expected = scores(folder, folder / "table.csv")
+    expected = scores(folder / "run", folder / "table.csv")
     assert len(set(expected)) == 60
     (tmp_path / "bare.csv").write_text(csv(header=False))
     (tmp_path / "mixed.csv").write_text(
@@ -116,12 +111,12 @@ def test_columns_match_by_name_or_position_in_any_format(tmp_path, clean):
         types = [("age", ">i2"), ("weight", "f4"), ("town", "S9"), ("seen", "S19")]
         file["rows"] = np.array(rows, types)
     for name in "bare.csv", "mixed.csv", "part*.csv", "t.h5:/group", "t.h5:/rows":
-        np.testing.assert_array_equal(scores(folder, tmp_path / name), expected, name)
+        np.testing.assert_array_equal(scores(folder / "run", tmp_path / name), expected, name)
 
 
 def test_new_categories_and_ranges_can_be_scored(tmp_path, clean):
     (tmp_path / "new.csv").write_text(csv(people().assign(town="Lima", age=500.5, weight=None)))
-    assert np.isfinite(scores(clean[0], tmp_path / "new.csv")).all()
+    assert np.isfinite(scores(clean[0] / "run", tmp_path / "new.csv")).all()
 
 
 MANY = "".join(f"{i * 7 % 50}.5,{i % 3}\n" for i in range(50))
@@ -239,7 +234,9 @@ def test_a_label_gives_rows_of_one_class(awkward):
 def test_written_samples_read_back_alike(awkward, name):
     folder = awkward[0]
     run("sample", folder / "run", "-n", 500, "--seed", 1, "-o", folder / name, ranks=2)
-    np.testing.assert_array_equal(scores(folder, folder / name), scores(folder, folder / "s.csv"))
+    np.testing.assert_array_equal(
+        scores(folder / "run", folder / name), scores(folder / "run", folder / "s.csv")
+    )
 
 
 def test_a_run_continues_on_a_table_with_overrides_and_repeated_names(tmp_path):
