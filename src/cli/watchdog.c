@@ -1,8 +1,8 @@
 // A rank that waits inside MPI cannot ask the others anything through MPI, so a thread in each rank
 // holds a roll call in a folder of the run. Ranks that have waited a while each keep a file there
 // fresh, and ranks that are at work touch the folder. When the folder has been still for the whole
-// time-out, the ranks without a fresh file are the stalled ones. A job that runs well writes
-// nothing.
+// time-out, the ranks without a fresh file are the stalled ones. One rank says so and leaves a
+// verdict there, at which the others exit in silence. A job that runs well writes nothing.
 #include "cli/watchdog.h"
 
 #include <errno.h>
@@ -30,7 +30,8 @@ typedef struct {
 } Path;
 
 typedef struct {
-    const char *folder; // of the roll call
+    const char *folder, *verdict; // of the roll call
+    double earlier_verdict;       // when an earlier job left one, or 0; NAN until the first tick
     double timeout;
     HostName *hosts;      // [ranks]
     clockid_t main_clock; // the processor time of the main thread
@@ -67,17 +68,21 @@ static Path mark_of(const Watchdog *dog, int rank) {
     return path;
 }
 
+static bool touch(const char *path) {
+    const int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    if (file < 0) return false;
+    const bool touched = futimens(file, NULL) == 0;
+    return close(file) == 0 && touched;
+}
+
 static bool mark_as_waiting(const Watchdog *dog) {
-    if (mkdir(dog->folder, 0777) != 0 && errno != EEXIST) return false;
-    const int mark = open(mark_of(dog, comm_rank()).text, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-    if (mark < 0) return false;
-    const bool touched = futimens(mark, NULL) == 0;
-    return close(mark) == 0 && touched;
+    return (mkdir(dog->folder, 0777) == 0 || errno == EEXIST) &&
+           touch(mark_of(dog, comm_rank()).text);
 }
 
 // The folder goes with its last mark.
-static void remove_mark(const Watchdog *dog, int rank) {
-    (void)unlink(mark_of(dog, rank).text);
+static void remove_mark(const Watchdog *dog) {
+    (void)unlink(mark_of(dog, comm_rank()).text);
     (void)rmdir(dog->folder);
 }
 
@@ -85,16 +90,20 @@ static bool is_waiting(const Watchdog *dog, int rank, double now) {
     return now - touched_at(mark_of(dog, rank).text) < dog->timeout / 2;
 }
 
-// MPI belongs to the main thread, so this only exits, and the launcher ends the other ranks.
-_Noreturn static void end_job(const Watchdog *dog, const char *what) {
+static void report(const Watchdog *dog, const char *what) {
     fprintf(stderr,
             "wgan_dist: error: %s for %s (--stall-timeout), so the job is ended; run it again to "
             "continue from the last checkpoint\n",
             what, duration_of(dog->timeout).text);
+}
+
+// MPI belongs to the main thread, so this only exits, and the launcher ends the other ranks.
+_Noreturn static void end_job(const Watchdog *dog, const char *what) {
+    report(dog, what);
     _exit(FAILED);
 }
 
-// The lowest rank that is waiting speaks for all.
+// The lowest rank that is waiting speaks for all. It leaves the marks, which others may be reading.
 static void name_stalled_ranks(const Watchdog *dog) {
     const double now = touched_at(mark_of(dog, comm_rank()).text);
     char what[STATUS_MESSAGE_BYTES];
@@ -114,9 +123,9 @@ static void name_stalled_ranks(const Watchdog *dog) {
              stalled == 0   ? "every rank is waiting in MPI: the network has"
              : stalled == 1 ? " has"
                             : " have");
-    for (int rank = 0; rank < comm_size(); rank++)
-        remove_mark(dog, rank);
-    end_job(dog, what);
+    report(dog, what); // first, since the launcher kills this rank when another has left
+    (void)touch(dog->verdict);
+    _exit(FAILED);
 }
 
 // Where all ranks would say the same, rank 0 is given the time to say it first.
@@ -125,6 +134,7 @@ static bool is_overdue(int ticks) {
 }
 
 static void keep_waiting(Watchdog *dog) {
+    if (touched_at(dog->verdict) > dog->earlier_verdict) _exit(FAILED);
     dog->is_marked = mark_as_waiting(dog);
     const double touched = touched_at(dog->folder);
     if (dog->is_marked && touched != dog->folder_touched) dog->still_ticks = 0;
@@ -134,15 +144,22 @@ static void keep_waiting(Watchdog *dog) {
         end_job(dog, "some rank has stalled");
 }
 
-static void stop_waiting(void *context) {
-    Watchdog *dog = context;
-    if (dog->is_marked) remove_mark(dog, comm_rank());
+static void stop_waiting(Watchdog *dog) {
+    if (dog->is_marked) remove_mark(dog);
     dog->is_marked = false;
     dog->still_ticks = 0;
 }
 
+// This also takes away what an earlier job left when it was ended.
+static void clear_roll_call(void *context) {
+    const Watchdog *dog = context;
+    if (comm_rank() == 0) (void)unlink(dog->verdict);
+    remove_mark(dog);
+}
+
 static void hold_roll_call(void *context) {
     Watchdog *dog = context;
+    if (isnan(dog->earlier_verdict)) dog->earlier_verdict = fmax(touched_at(dog->verdict), 0);
     struct timespec used = {0};
     (void)clock_gettime(dog->main_clock, &used);
     const uint64_t crossings = comm_crossings();
@@ -174,7 +191,9 @@ Status watchdog_start(Pool *pool, const char *run_folder, double timeout) {
     Watchdog *dog;
     TRY(POOL_ALLOC(pool, &dog, 1));
     dog->timeout = timeout;
+    dog->earlier_verdict = NAN;
     TRY(pool_format(pool, &dog->folder, "%s/.roll-call", run_folder));
+    TRY(pool_format(pool, &dog->verdict, "%s/verdict", dog->folder));
     TRY(POOL_ALLOC(pool, &dog->hosts, comm_size()));
     if (gethostname(dog->hosts[comm_rank()].text, sizeof(HostName) - 1) != 0 &&
         errno != ENAMETOOLONG)
@@ -182,7 +201,7 @@ Status watchdog_start(Pool *pool, const char *run_folder, double timeout) {
     TRY(comm_gather_shares(dog->hosts, comm_size(), sizeof(HostName)));
     errno = pthread_getcpuclockid(pthread_self(), &dog->main_clock);
     if (errno) return FAIL_ERRNO("cannot read the processor time");
-    TRY(pool_adopt(pool, dog, stop_waiting));
+    TRY(pool_adopt(pool, dog, clear_roll_call));
     TRY(ticker_start(pool, timeout / TICKS_PER_TIMEOUT, hold_roll_call, dog));
     return ticker_start(pool, timeout / TICKS_PER_TIMEOUT, watch_roll_call, dog);
 }

@@ -159,6 +159,7 @@ def test_a_slow_disk_is_no_stall(tmp_path):
     [
         ("hung-disk", "rank 0 on localhost has stalled"),
         ("hung-network", "the network has stalled"),
+        ("hung-network,slow-marks,slow-exit", "the network has stalled"),
         ("wrong-sum", "the weights of rank 1 differ from those of rank 0"),
     ],
 )

@@ -29,6 +29,20 @@ def test_a_stalled_rank_is_named_and_ends_the_job(tmp_path, stalled):
     assert_continues(tmp_path, *options)
 
 
+def test_one_rank_reports_a_stall_however_slow_the_launcher_is(tmp_path):
+    options = [*TINY, *ENDLESS, "--out", tmp_path, "--stall-timeout", 2]
+    for stalled in (2, 0):  # the second job must not take the first one's verdict for its own
+        with Job(*options, ranks=3) as job:
+            job.wait_for_training()
+            os.kill(job.pid_of(stalled), signal.SIGSTOP)
+            job.send_signal(signal.SIGSTOP)
+            wait_until(lambda: sum(bool(job.pid_of(rank)) for rank in range(3)) <= 1)
+            job.send_signal(signal.SIGCONT)
+            assert job.error(statuses=(1, signal.SIGKILL)).startswith(f"rank {stalled} on ")
+    run(*options, "--stall-timeout", 600, "--time-limit", 1e-9, ranks=3, status=75)
+    assert not (tmp_path / ".roll-call").exists()
+
+
 def test_a_suspended_job_has_not_stalled(tmp_path):
     with Job(*TINY, *ENDLESS, "--out", tmp_path, "--stall-timeout", 2, ranks=2) as job:
         job.wait_for_training()
