@@ -7,7 +7,7 @@ test-cluster:
 	@$(MAKE) $(ON_ALL_CORES) all $(BUILD)/faults.so
 	@$(MAKE) -j2 --output-sync test-slurm test-survival # side by side, since both mostly wait
 
-test-slurm: all
+test-slurm: all $(BUILD)/faults.so
 	$(CLUSTER_PYTEST) tests/cluster/test_slurm.py
 
 test-survival: all $(BUILD)/faults.so

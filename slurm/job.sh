@@ -7,6 +7,8 @@ load_modules
 set -euo pipefail # only now, since module systems are seldom written for it
 
 export OMP_NUM_THREADS=${SLURM_CPUS_PER_TASK:-1}
+# By default, the barrier in MPI_Init may not wait under srun, and then a slow rank crashes.
+export SLURM_PMIX_FENCE=${SLURM_PMIX_FENCE:-ring}
 job_ranks=${SLURM_NTASKS:-$SLURM_JOB_NUM_NODES}
 # The last task of an array has the whole array's id as its SLURM_JOB_ID.
 job=${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}${SLURM_ARRAY_TASK_ID:+_$SLURM_ARRAY_TASK_ID}

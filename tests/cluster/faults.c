@@ -1,7 +1,9 @@
 // For LD_PRELOAD: the faults of a cluster that one machine does not have. FAULT lists them.
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <mpi.h>
+#include <pthread.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -46,6 +48,39 @@ int stat(const char *restrict path, struct stat *restrict info) {
 void _exit(int status) {
     if (has_fault("slow-exit")) usleep(500000);
     _Exit(status);
+}
+
+typedef void FenceEnded(int status, void *context);
+typedef int Fence(const void *ranks, size_t rank_count, const void *options, size_t option_count,
+                  FenceEnded *ended, void *context);
+static struct {
+    FenceEnded *ended;
+    int status;
+    void *context;
+} late;
+
+static void *end_fence(void *unused) {
+    usleep(500000);
+    late.ended(late.status, late.context);
+    return unused;
+}
+
+static void end_fence_late(int status, void *context) {
+    pthread_t thread; // PMIx's own must go on serving
+    late.status = status;
+    late.context = context;
+    if (pthread_create(&thread, NULL, end_fence, NULL) != 0) abort();
+}
+
+// Rank 0 learns late that a barrier inside MPI_Init is over, as on a busy node.
+int PMIx_Fence_nb(const void *ranks, size_t rank_count, const void *options, size_t option_count,
+                  FenceEnded *ended, void *context) {
+    Fence *fence = dlsym(dlopen("libpmix.so.2", RTLD_LAZY), "PMIx_Fence_nb");
+    const char *rank = getenv("PMIX_RANK");
+    const bool is_late = has_fault("late-fence") && rank && strcmp(rank, "0") == 0;
+    late.ended = ended;
+    return fence(ranks, rank_count, options, option_count, is_late ? end_fence_late : ended,
+                 context);
 }
 
 int MPI_Allreduce(const void *terms, void *sums, int count, MPI_Datatype type, MPI_Op operation,

@@ -67,10 +67,10 @@ class Cluster:
         assert done.returncode == 0, done.stderr
         return done.stdout
 
-    def submit(self, shape, script, *words, launcher="srun"):
+    def submit(self, shape, script, *words, launcher="srun", **variables):
         """Gives the job's id."""
         line = [ROOT / "slurm/submit", "--parsable", *shape.split(), ROOT / "slurm" / script]
-        return self.ask(*line, *words, cwd=self.folder, WGAN_LAUNCHER=launcher).strip()
+        return self.ask(*line, *words, cwd=self.folder, WGAN_LAUNCHER=launcher, **variables).strip()
 
     def show(self, job):
         return dict(re.findall(r"(\w+)=(\S*)", self.ask("scontrol", "show", "job", job)))

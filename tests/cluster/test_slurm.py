@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from faults import with_fault
 from jobs import ENDLESS, TINY, descendants
 from program import PROGRAM, assert_same_bits, checkpoint_of, read_config, read_metrics
 from slurm_cluster import running_cluster
@@ -97,6 +98,12 @@ def test_a_failed_or_cancelled_job_is_not_requeued(cluster, tmp_path):
 
     with_each_launcher(test)
     assert step_of(tmp_path / "srun") > 0
+
+
+def test_a_job_starts_although_one_node_is_slow(cluster, tmp_path):
+    options = [*TINY, "--steps", 1, "--out", tmp_path]
+    job = cluster.submit(FOUR_NODES, "train.sbatch", *options, **with_fault("late-fence"))
+    assert cluster.outcome(job) == ("COMPLETED", 0, 0), cluster.log(job)
 
 
 def test_a_crashed_rank_ends_the_job(cluster, tmp_path):

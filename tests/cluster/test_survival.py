@@ -10,14 +10,11 @@ import time
 import h5py
 import numpy as np
 import pytest
+from faults import with_fault
 from jobs import ENDLESS, TINY, Job, wait_until
-from program import BUILD, arrays_of, assert_same_bits, checkpoint_of, read_metrics, run
+from program import arrays_of, assert_same_bits, checkpoint_of, read_metrics, run
 
 KILLS = 100
-
-
-def with_fault(name):
-    return {"LD_PRELOAD": BUILD / "faults.so", "FAULT": name}
 
 
 def test_a_hundred_kills_change_nothing(tmp_path):

@@ -64,7 +64,12 @@ class Job(subprocess.Popen):
         assert self.poll() is None, self.stderr.read()
 
     def describe_processes(self):
-        return "".join(Path(f"/proc/{pid}/stat").read_text() for pid in descendants(self.pid))
+        """The state of each thread, and the system call that it is blocked in."""
+        return "\n".join(
+            " ".join((thread / name).read_text().strip() for name in ("wchan", "syscall", "stat"))
+            for pid in [self.pid, *descendants(self.pid)]
+            for thread in Path(f"/proc/{pid}/task").iterdir()
+        )
 
     def pid_of(self, rank):
         """The process of a rank, or None before it has started."""
