@@ -21,6 +21,7 @@ struct BackgroundSum {
 
     pthread_mutex_t turn; // for MPI, and for what follows
     MPI_Request *requests;
+    MPI_Status *statuses; // unread, but GCC warns of MPICH's MPI_STATUSES_IGNORE
     int pending, error;
 };
 
@@ -35,7 +36,7 @@ static void look_in(void *context) {
     pthread_mutex_lock(&sum->turn);
     for (int poll = 0; poll < POLLS_PER_TICK && sum->pending && sum->error == MPI_SUCCESS; poll++) {
         int done = 0;
-        sum->error = MPI_Testall(sum->pending, sum->requests, &done, MPI_STATUSES_IGNORE);
+        sum->error = MPI_Testall(sum->pending, sum->requests, &done, sum->statuses);
         if (done) sum->pending = 0;
     }
     pthread_mutex_unlock(&sum->turn);
@@ -56,6 +57,7 @@ Status background_sum_create(Pool *pool, BackgroundSum **created, float *shared,
                         .error = MPI_SUCCESS};
     TRY(POOL_ALLOC(pool, &sum->terms, count));
     TRY(POOL_ALLOC(pool, &sum->requests, divide_up(count, sum->piece)));
+    TRY(POOL_ALLOC(pool, &sum->statuses, divide_up(count, sum->piece)));
     return ticker_start(pool, TICK_SECONDS, look_in, sum);
 }
 
@@ -89,7 +91,7 @@ Status background_sum_finish(BackgroundSum *sum) {
     sum->pending = 0;
     pthread_mutex_unlock(&sum->turn);
     TRY(mpi_call_ended(sum->error, "MPI_Testall"));
-    return MPI_CALL(MPI_Waitall(pending, sum->requests, MPI_STATUSES_IGNORE));
+    return MPI_CALL(MPI_Waitall(pending, sum->requests, sum->statuses));
 }
 
 BackgroundTotals background_sum_totals(void) {
