@@ -12,8 +12,10 @@ static void remove_leftover(void *name) {
     (void)unlink(name); // it is gone already if it was committed
 }
 
+// The user's id keeps Open MPI's semaphores apart: they are named after the file, without its
+// folder, and one that belongs to another user of the host cannot be opened.
 Status file_draft_name(Pool *pool, const char **draft, const char *path) {
-    TRY(pool_format(pool, draft, "%s.partial", path));
+    TRY(pool_format(pool, draft, "%s.%u.partial", path, geteuid()));
     return pool_adopt(pool, (void *)*draft, remove_leftover);
 }
 

@@ -7,5 +7,5 @@
 
 typedef enum { THIS_RANK_WRITES, ALL_RANKS_WRITE } Writers;
 
-Status parallel_io_select_driver(hid_t file_access, Writers writers);
+Status parallel_io_select_driver(hid_t file_access, const char *path, Writers writers);
 Status parallel_io_select_collective(hid_t transfer);

@@ -42,7 +42,7 @@ static Status reading(Status status, const Archive *archive, const char *name) {
 static Status create_file(Archive *archive) {
     SCOPED_HID(access, H5I_INVALID_HID);
     TRY(hdf5_file_access(&access));
-    TRY(parallel_io_select_driver(access, THIS_RANK_WRITES));
+    TRY(parallel_io_select_driver(access, archive->draft_name, THIS_RANK_WRITES));
     // The 1.8 format checksums HDF5's own metadata, and every HDF5 in use reads it.
     TRY_HDF5(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
     TRY_HDF5(archive->file = H5Fcreate(archive->draft_name, H5F_ACC_TRUNC, H5P_DEFAULT, access));

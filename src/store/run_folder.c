@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,7 +13,7 @@ static const struct {
     const char *prefix, *extension;
 } names[] = {[RUN_CHECKPOINT] = {"checkpoint-", ".h5"},
              [RUN_PICTURE] = {"samples-", ".png"},
-             [RUN_CHECKPOINT_DRAFT] = {"checkpoint-", ".h5.partial"}};
+             [RUN_CHECKPOINT_DRAFT] = {"checkpoint-", ".h5*.partial"}};
 
 Status run_file_path(Pool *pool, const char **path, const char *folder, RunFileKind kind,
                      int64_t step) {
@@ -27,7 +28,7 @@ static int64_t step_of(const char *name, RunFileKind kind) {
         return -1;
     char *end;
     const int64_t step = strtoll(name + length, &end, 10);
-    return strcmp(end, names[kind].extension) == 0 ? step : -1;
+    return fnmatch(names[kind].extension, end, 0) == 0 ? step : -1;
 }
 
 static int by_step(const void *a, const void *b) {

@@ -1,6 +1,7 @@
 """Kills, full disks, and faults of the file system and the network."""
 
 import contextlib
+import ctypes
 import os
 import random
 import signal
@@ -57,6 +58,22 @@ def test_a_hundred_kills_change_nothing(tmp_path):
     for column in ("wasserstein", "sliced_w1"):
         np.testing.assert_array_equal(killed[column], quiet[column])
     assert not list(folder.glob("*.partial"))
+
+
+def test_a_job_killed_while_it_opened_a_file_does_not_block_the_next(tmp_path):
+    # Such a job leaves Open MPI's semaphore for that file name taken, for the whole host.
+    libc = ctypes.CDLL(None)
+    libc.sem_open.restype = ctypes.c_void_p
+    drafts = [
+        f"{name}.{os.geteuid()}.partial" for name in ("checkpoint-000000777.h5", "blocked.h5")
+    ]
+    for draft in drafts:
+        assert libc.sem_open(f"/OMPIO_{draft}".encode(), os.O_CREAT, 0o644, 0)
+    with Job(*TINY, "--steps", 777, "--out", tmp_path, ranks=2) as job:
+        job.finish(0)
+    with Job("sample", tmp_path, "-n", 10, "-o", tmp_path / "blocked.h5", ranks=2) as job:
+        job.finish(0)
+    assert not any(os.path.exists(f"/dev/shm/sem.OMPIO_{draft}") for draft in drafts)
 
 
 @pytest.fixture

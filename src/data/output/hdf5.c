@@ -112,7 +112,7 @@ static Status create_file(Pool *pool, Output *output) {
     TRY(file_draft_name(pool, &hdf5->draft_name, output->parts->path));
     SCOPED_HID(access, H5I_INVALID_HID);
     TRY(hdf5_file_access(&access));
-    TRY(parallel_io_select_driver(access, ALL_RANKS_WRITE));
+    TRY(parallel_io_select_driver(access, hdf5->draft_name, ALL_RANKS_WRITE));
     TRY(hdf5_keep(pool, &hdf5->transfer, H5Pcreate(H5P_DATASET_XFER)));
     TRY(parallel_io_select_collective(hdf5->transfer));
     TRY_HDF5(hdf5->file = H5Fcreate(hdf5->draft_name, H5F_ACC_TRUNC, H5P_DEFAULT, access));
