@@ -10,7 +10,7 @@
 #include <string.h>
 
 static const struct {
-    const char *prefix, *extension;
+    const char *prefix, *extension; // a draft's is a pattern, as drafts are only listed here
 } names[] = {[RUN_CHECKPOINT] = {"checkpoint-", ".h5"},
              [RUN_PICTURE] = {"samples-", ".png"},
              [RUN_CHECKPOINT_DRAFT] = {"checkpoint-", ".h5*.partial"}};
