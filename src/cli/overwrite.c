@@ -2,7 +2,7 @@
 
 #include <sys/stat.h>
 
-#include "data/format.h"
+#include "data/formats/format.h"
 
 Status refuse_to_overwrite(const char *output, const char *const *inputs, size_t count) {
     struct stat written, read;

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/numbers.h"
-#include "data/value_type.h"
+#include "data/values/value_type.h"
 #include "kernel/simd.h"
 
 // Bits that order as the floats do.

@@ -1,7 +1,7 @@
 // The coordinates in which the distance between two samples is Euclidean.
 #pragma once
 
-#include "data/dataset.h"
+#include "data/sets/dataset.h"
 
 typedef enum {
     UNITS_OWN,      // the data's

@@ -1,7 +1,7 @@
 // A PNG picture of samples: scatter plots for points and tables, a grid for everything else.
 #pragma once
 
-#include "data/codec.h"
+#include "data/encoding/codec.h"
 
 // How many samples make a good picture.
 size_t picture_sample_count(const Codec *codec);

@@ -1,7 +1,7 @@
 // The kinds of picture. Private to this folder; the arguments are those of picture_write().
 #pragma once
 
-#include "data/codec.h"
+#include "data/encoding/codec.h"
 #include "plot/raster.h"
 
 static const Colour generated_colour = {31, 95, 191}, real_colour = {240, 150, 50};

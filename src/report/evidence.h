@@ -1,7 +1,7 @@
 // The real data that a model is judged on.
 #pragma once
 
-#include "data/dataset.h"
+#include "data/sets/dataset.h"
 #include "train/model.h"
 
 typedef struct {

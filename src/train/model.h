@@ -2,7 +2,7 @@
 #pragma once
 
 #include "config/settings.h"
-#include "data/codec.h"
+#include "data/encoding/codec.h"
 #include "nn/inference.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 // The state of training on one rank. step.h moves it on.
 #pragma once
 
-#include "data/sampler.h"
+#include "data/sets/sampler.h"
 #include "nn/inference.h"
 #include "nn/pass.h"
 #include "nn/spectral.h"

@@ -2,7 +2,7 @@
 // the whole minibatch, so that PyTorch can repeat those updates.
 #include <stdio.h>
 
-#include "data/sampler.h"
+#include "data/sets/sampler.h"
 #include "train/model.h"
 
 enum { UPDATES = 12 };

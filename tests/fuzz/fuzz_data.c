@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "data/dataset.h"
+#include "data/sets/dataset.h"
 
 enum { MOST_VALUES = 1 << 16 };
 

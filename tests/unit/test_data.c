@@ -1,10 +1,10 @@
 #include <math.h>
 
 #include "check.h"
-#include "data/cell.h"
-#include "data/read_ahead.h"
-#include "data/sampler.h"
-#include "data/short_number.h"
+#include "data/sets/read_ahead.h"
+#include "data/sets/sampler.h"
+#include "data/values/cell.h"
+#include "data/values/short_number.h"
 #include "kernel/random.h"
 
 enum { COUNT = 5000 };

@@ -7,8 +7,8 @@
 #include "cli/command.h"
 #include "cli/json.h"
 #include "comm/comm.h"
-#include "data/codec_json.h"
-#include "data/dataset.h"
+#include "data/encoding/codec_json.h"
+#include "data/sets/dataset.h"
 #include "store/run_folder.h"
 #include "train/model.h"
 

@@ -8,9 +8,9 @@
 #include "cli/machine.h"
 #include "cli/overwrite.h"
 #include "comm/comm.h"
-#include "data/labels.h"
-#include "data/output.h"
-#include "data/source.h"
+#include "data/formats/source.h"
+#include "data/output/output.h"
+#include "data/sets/labels.h"
 #include "plot/picture.h"
 #include "train/model.h"
 

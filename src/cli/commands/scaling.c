@@ -2,7 +2,7 @@
 
 #include "cli/command.h"
 #include "comm/comm.h"
-#include "report/scaling_files.h"
+#include "scaling/files.h"
 
 enum { LARGEST_BATCH = 1 << 24 };
 static const double GOOD_EFFICIENCY = 0.7, NOTABLE_SHARE = 0.1;

@@ -5,8 +5,8 @@
 #include "cli/machine.h"
 #include "cli/overwrite.h"
 #include "comm/comm.h"
-#include "data/dataset.h"
-#include "data/output.h"
+#include "data/output/output.h"
+#include "data/sets/dataset.h"
 #include "train/model.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 // A file that may be gzipped, and an array that lies in one as plain numbers.
 #pragma once
 
-#include "data/format.h"
+#include "data/formats/format.h"
 
 typedef struct BinaryFile BinaryFile;
 

@@ -4,10 +4,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "data/column_reader.h"
 #include "data/formats/csv_dialect.h"
 #include "data/formats/csv_records.h"
-#include "data/names.h"
+#include "data/tables/column_reader.h"
+#include "data/values/names.h"
 
 enum { TRIAL_RECORDS = 1000, HUGE_PAGES_FROM = 4 << 20 };
 

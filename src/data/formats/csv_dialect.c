@@ -4,11 +4,11 @@
 #include <string.h>
 
 #include "base/log.h"
-#include "data/cell.h"
-#include "data/column_choice.h"
 #include "data/formats/csv_records.h"
-#include "data/names.h"
-#include "data/text.h"
+#include "data/tables/column_choice.h"
+#include "data/values/cell.h"
+#include "data/values/names.h"
+#include "data/values/text.h"
 
 enum { HEAD_RECORDS = 500, HEAD_FIELDS = 1 << 18 };
 enum { HEADER_AUTO, HEADER_NO, HEADER_YES }; // the choices of --header

@@ -1,7 +1,7 @@
 // Works out from its first records how a delimited text file was saved.
 #pragma once
 
-#include "data/format.h"
+#include "data/formats/format.h"
 
 typedef struct {
     char delimiter, point;

@@ -3,8 +3,8 @@
 #include <endian.h>
 #include <string.h>
 
-#include "data/cell.h"
-#include "data/table.h"
+#include "data/tables/table.h"
+#include "data/values/cell.h"
 
 enum { PARSER_GROWTH = 1 << 14 };
 

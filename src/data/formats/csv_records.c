@@ -3,9 +3,9 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "data/cell.h"
 #include "data/formats/csv_parser.h"
 #include "data/formats/text_stream.h"
+#include "data/values/cell.h"
 #include "kernel/threads.h"
 
 enum { STRETCH_BYTES = 1 << 16, STRETCHES_PER_THREAD = 4, MOST_STRETCHES = 32 };

@@ -5,19 +5,7 @@
 #include <stddef.h>
 
 #include "base/pool.h"
-
-enum { MAX_FIELD_BYTES = 1 << 20 };
-
-typedef struct {
-    const char *text; // trimmed, ends with a zero, and has CELL_PADDING
-    size_t length;
-} Field;
-
-typedef struct {
-    const Field *fields;
-    size_t count;
-    size_t line; // where it starts
-} Record;
+#include "data/tables/record.h"
 
 typedef Status RecordVisitor(void *context, const Record *record);
 

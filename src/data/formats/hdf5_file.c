@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "data/text.h"
+#include "data/values/text.h"
 
 enum { MOST_LISTED = 20 };
 

@@ -1,7 +1,7 @@
 // What the readers of HDF5 arrays and tables share.
 #pragma once
 
-#include "data/format.h"
+#include "data/formats/format.h"
 #include "store/hdf5_call.h"
 
 // Has the pool close `handle`. Fails with HDF5's reason if it is not valid.

@@ -2,9 +2,9 @@
 // A vector of strings is a table of one column.
 #include <string.h>
 
-#include "data/column_reader.h"
 #include "data/formats/hdf5_file.h"
-#include "data/text.h"
+#include "data/tables/column_reader.h"
+#include "data/values/text.h"
 
 typedef struct {
     hid_t dataset, type;

@@ -6,9 +6,9 @@
 #include "base/files.h"
 #include "base/log.h"
 #include "comm/comm.h"
-#include "data/dictionary.h"
-#include "data/format.h"
+#include "data/formats/format.h"
 #include "data/formats/image_file.h"
+#include "data/tables/dictionary.h"
 #include "kernel/threads.h"
 
 enum { DEFAULT_SIDE = 64, LONGEST_KEPT_SIDE = 256 };

@@ -1,5 +1,5 @@
 // An array of images, seen at the size of --image-size.
-#include "data/format.h"
+#include "data/formats/format.h"
 #include "data/formats/image_file.h"
 
 typedef struct {

@@ -4,8 +4,8 @@
 #include <iconv.h>
 #include <string.h>
 
-#include "data/cell.h"
 #include "data/formats/binary_file.h"
+#include "data/values/cell.h"
 
 struct TextStream {
     Pool *pool;

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/suggest.h"
-#include "data/format.h"
+#include "data/formats/format.h"
 #include "kernel/random.h"
 
 enum { TOY_POINTS = 200000 };

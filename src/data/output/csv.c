@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "base/files.h"
-#include "data/cell.h"
 #include "data/output/sink.h"
+#include "data/values/cell.h"
 
 static char delimiter_of(const Part *part) {
     return path_has_extension(part->path, ".tsv") ? '\t' : ',';

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "data/output.h"
+#include "data/output/output.h"
 
 // One array or table: the samples, or their conditions.
 typedef struct {

@@ -4,7 +4,7 @@
 #include "base/files.h"
 #include "comm/comm.h"
 #include "data/output/sink.h"
-#include "data/text.h"
+#include "data/values/text.h"
 #include "kernel/threads.h"
 
 enum { CHECKED_BYTES = 1 << 20, PIECES = 16 };

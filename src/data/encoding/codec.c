@@ -1,0 +1,181 @@
+#include "data/encoding/codec.h"
+
+#include <string.h>
+#include <xxhash.h>
+
+#include "kernel/random.h"
+#include "kernel/simd.h"
+
+enum { PIECE = 512 }; // values that are converted at a time, on the stack
+
+static Status finish_table(Pool *pool, Codec *codec) {
+    Range *one_hots;
+    TRY(POOL_ALLOC(pool, &one_hots, codec->value_count));
+    SampleForm *form = &codec->form;
+    form->one_hots = one_hots;
+    form->features = form->one_hot_count = 0;
+    for (const Column *column = codec->columns; column < codec->columns + codec->value_count;
+         column++) {
+        if (column_choices(column))
+            one_hots[form->one_hot_count++] = (Range){form->features, column_choices(column)};
+        form->features += column_features(column);
+    }
+    form->channels = form->features;
+    if (form->features) return OK;
+    return FAIL("there is nothing to learn: every column is constant, a condition, an identifier "
+                "or free text (--columns NAME=KIND overrides that)");
+}
+
+Status codec_finish(Pool *pool, Codec *codec) {
+    codec->value_count = shape_values(&codec->shape);
+    codec->form.classes = codec->condition.classes;
+    codec->form.numbers = codec->condition.numbers;
+    if (codec->columns) return finish_table(pool, codec);
+    return layout_fill_form(&codec->form, &codec->shape, codec->channel_axis);
+}
+
+static void encode_row(float *features, const Codec *codec, const double *row, uint64_t noise_key) {
+    enum { DRAWN = 64 };
+    const RandomStream stream = {noise_key, RANDOM_ENCODING, 0};
+    float noise[DRAWN];
+    for (size_t i = 0; i < codec->value_count; i++) {
+        const size_t width = column_features(&codec->columns[i]);
+        if (i % DRAWN == 0) random_uniform(noise, stream, i, DRAWN);
+        if (width) column_encode(features, &codec->columns[i], row[i], noise[i % DRAWN]);
+        features += width;
+    }
+}
+
+static void decode_row(double *row, const Codec *codec, const float *features,
+                       const float *encoded_condition) {
+    const Condition *condition = &codec->condition;
+    for (size_t i = 0; i < codec->value_count; i++) {
+        const Column *column = &codec->columns[i];
+        const int number = column->condition - (condition->classes > 0);
+        if (column->condition < 0) {
+            row[i] = column_decode(column, features);
+        } else if (number < 0) {
+            size_t level = 0;
+            while (level < condition->classes && encoded_condition[level] == 0)
+                level++;
+            row[i] = level < condition->classes ? column->levels[level] : NAN;
+        } else {
+            transform_decode(&row[i], &condition->transforms[number],
+                             encoded_condition + condition->classes + number, 1, 1);
+            row[i] = column_round(column, row[i]);
+        }
+        features += column_features(column);
+    }
+    for (size_t i = 0; i < codec->value_count; i++) {
+        const Column *column = &codec->columns[i], *leader = &codec->columns[column->leader];
+        if (!column->follows) continue;
+        const size_t level = column_find_level(leader, row[column->leader]);
+        row[i] = level < leader->level_count ? column->follows[level] : NAN;
+    }
+}
+
+VECTORISED static void round_to_whole(double *values, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        values[i] = nearbyint(values[i]) + 0.0; // + 0.0 turns -0 into 0
+}
+
+void codec_decode(double *values, const Codec *codec, const float *samples, const float *conditions,
+                  size_t count) {
+    if (codec->columns) {
+        const size_t width = condition_width(&codec->form);
+        for (size_t i = 0; i < count; i++)
+            decode_row(values + i * codec->value_count, codec, samples + i * codec->form.features,
+                       width ? conditions + i * width : samples); // not read without a condition
+        return;
+    }
+    const size_t total = count * codec->value_count, stride = codec->transform_count;
+    for (size_t channel = 0; count && channel < stride; channel++)
+        transform_decode(values + channel, &codec->transforms[channel], samples + channel,
+                         total - channel, stride);
+    if (value_type_is_whole(codec->type)) round_to_whole(values, total);
+}
+
+// `count` values that start at value `first` of a sample.
+static void encode_values(float *out, const Codec *codec, const double *values, size_t first,
+                          size_t count) {
+    const size_t stride = codec->transform_count;
+    for (size_t i = 0; i < min_size(stride, count); i++)
+        transform_encode(out + i, &codec->transforms[(first + i) % stride], values + i, count - i,
+                         stride);
+}
+
+void codec_encode(float *samples, const Codec *codec, const double *values, size_t count) {
+    if (!codec->columns) encode_values(samples, codec, values, 0, count * codec->value_count);
+    for (size_t i = 0; codec->columns && i < count; i++) {
+        const double *row = values + i * codec->value_count;
+        encode_row(samples + i * codec->form.features, codec, row,
+                   XXH3_64bits(row, codec->value_count * sizeof *row));
+    }
+}
+
+// A sample is stored as planes whose values interleave: one for each channel if those come first.
+static size_t plane_count(const Codec *codec) {
+    return codec->channel_axis == CHANNELS_FIRST ? codec->form.channels : 1;
+}
+
+void codec_encode_stored(float *sample, const Codec *codec, const void *stored, ValueType type,
+                         uint64_t noise_key) {
+    if (codec->columns) {
+        encode_row(sample, codec, stored, noise_key);
+        return;
+    }
+    const size_t planes = plane_count(codec), length = codec->value_count / planes;
+    const size_t bytes = value_types[type].bytes;
+    double values[PIECE];
+    float encoded[PIECE];
+    for (size_t plane = 0; plane < planes; plane++)
+        for (size_t first = 0; first < length; first += PIECE) {
+            const size_t count = min_size(PIECE, length - first);
+            values_widen(values, (const char *)stored + (plane * length + first) * bytes, type,
+                         count);
+            if (planes == 1) {
+                encode_values(sample + first, codec, values, first, count);
+                continue;
+            }
+            transform_encode(encoded, &codec->transforms[plane % codec->transform_count], values,
+                             count, 1);
+            for (size_t i = 0; i < count; i++)
+                sample[(first + i) * planes + plane] = encoded[i];
+        }
+}
+
+void codec_values_from_stored(double *values, const Codec *codec, const void *stored,
+                              ValueType type) {
+    const size_t planes = plane_count(codec), length = codec->value_count / planes;
+    if (planes == 1) values_widen(values, stored, type, length);
+    double piece[PIECE];
+    for (size_t plane = 0; planes > 1 && plane < planes; plane++)
+        for (size_t first = 0; first < length; first += PIECE) {
+            const size_t count = min_size(PIECE, length - first), at = plane * length + first;
+            values_widen(piece, (const char *)stored + at * value_types[type].bytes, type, count);
+            for (size_t i = 0; i < count; i++)
+                values[(first + i) * planes + plane] = piece[i];
+        }
+}
+
+void codec_values_to_stored(void *stored, const Codec *codec, const double *values,
+                            ValueType type) {
+    const size_t planes = plane_count(codec), length = codec->value_count / planes;
+    if (planes == 1) values_narrow(stored, values, type, length);
+    double piece[PIECE];
+    for (size_t plane = 0; planes > 1 && plane < planes; plane++)
+        for (size_t first = 0; first < length; first += PIECE) {
+            const size_t count = min_size(PIECE, length - first), at = plane * length + first;
+            for (size_t i = 0; i < count; i++)
+                piece[i] = values[(first + i) * planes + plane];
+            values_narrow((char *)stored + at * value_types[type].bytes, piece, type, count);
+        }
+}
+
+void codec_draw_conditions(float *conditions, const Codec *codec, uint64_t seed, uint64_t first,
+                           size_t count) {
+    const size_t width = condition_width(&codec->form);
+    for (size_t i = 0; width && i < count; i++)
+        condition_encode(conditions + i * width, &codec->condition,
+                         condition_draw(&codec->condition, seed, first + i), 1);
+}

@@ -1,0 +1,76 @@
+// How samples and conditions map between the data's own units and the networks'.
+//
+// In the data's units a sample is `value_count` doubles, its "values": an array's with channels
+// last, or one for each column of a table (see ColumnKind; a missing one is NaN).
+#pragma once
+
+#include "data/encoding/column.h"
+#include "data/encoding/condition.h"
+#include "data/values/shape.h"
+#include "data/values/value_type.h"
+#include "store/archive.h"
+
+typedef struct Codec {
+    SampleForm form;
+    size_t value_count;
+    Condition condition;
+
+    // One sample as it is stored. A table's is a row of float64.
+    ValueType type;
+    Shape shape;
+    ChannelAxis channel_axis;
+
+    // Arrays and images.
+    Transform *transforms; // one for each channel, or one for all
+    size_t transform_count;
+    size_t window;         // the length that a signal was cut to, or 0
+    bool file_is_a_sample; // and not a stack of them
+
+    // Tables, for which form.kind is DATA_TABLE.
+    Column *columns; // [value_count]
+    bool has_header;
+
+    // What the scan of the training data found, so that a restart need not repeat it.
+    uint64_t scanned_fingerprint;
+    Range *incomplete; // the samples with fill values or unwritten parts
+    size_t incomplete_count;
+    size_t shuffle_block; // see shuffle.h
+} Codec;
+
+static inline const SampleForm *codec_form(const Codec *codec) {
+    return &codec->form;
+}
+
+Status codec_save(Archive *archive, const Codec *codec); // under "data/"
+Status codec_load(Pool *pool, Codec **codec, Archive *archive);
+
+// Completes a codec whose form.kind, form.bounded, storage, columns and condition are set.
+Status codec_finish(Pool *pool, Codec *codec);
+
+// Collective. Gives every rank rank 0's codec.
+Status codec_broadcast(Pool *pool, const Codec **codec);
+
+// Values [count x value_count] from encoded samples [count x features]. A table takes the columns
+// that it is conditioned on from the encoded `conditions`; all other data may pass NULL.
+void codec_decode(double *values, const Codec *codec, const float *samples, const float *conditions,
+                  size_t count);
+
+// The reverse. Equal samples are encoded alike.
+void codec_encode(float *samples, const Codec *codec, const double *values, size_t count);
+
+// Encodes one sample as it is stored. `noise_key` chooses the noise that a table's ties get.
+void codec_encode_stored(float *sample, const Codec *codec, const void *stored, ValueType type,
+                         uint64_t noise_key);
+
+// Between one sample's values and its stored axis order, in numbers of `type`.
+void codec_values_from_stored(double *values, const Codec *codec, const void *stored,
+                              ValueType type);
+void codec_values_to_stored(void *stored, const Codec *codec, const double *values, ValueType type);
+
+// Encoded conditions [count x condition_width], distributed as in the training data, for samples
+// first..first+count. Does nothing if there is no condition.
+void codec_draw_conditions(float *conditions, const Codec *codec, uint64_t seed, uint64_t first,
+                           size_t count);
+
+// Lines that say how the data is read. Unless `in_full`, long lists are cut short.
+Status codec_describe(Pool *pool, const char **text, const Codec *codec, bool in_full);

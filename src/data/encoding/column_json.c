@@ -1,0 +1,107 @@
+#include "data/encoding/column_json.h"
+
+#include "base/numbers.h"
+#include "data/encoding/json_parts.h"
+
+json_t *column_to_json(const Column *columns, size_t index, bool whole) {
+    const Column *column = &columns[index];
+    json_t *follows =
+        column->follows
+            ? json_pack("{sI so}", "column", (json_int_t)column->leader, "values",
+                        numbers_to_json(column->follows, columns[column->leader].level_count))
+            : json_null();
+    const size_t knots = whole ? column->knot_count : 0;
+    return json_pack("{ss ss so si si sf ss? ss? ss? sf so so si so so so* so*}", "name",
+                     column->name, "kind", column_kind_names[column->kind], "categories",
+                     texts_to_json(column->categories, column->category_count), "decimals",
+                     column->decimals, "digits", column->digits, "step", column->step, "prefix",
+                     column->prefix, "suffix", column->suffix, "missing_text", column->missing_text,
+                     "missing_share", column->missing_share, "low", number_to_json(column->low),
+                     "high", number_to_json(column->high), "condition", column->condition,
+                     "follows", follows, "levels",
+                     numbers_to_json(column->levels, column->level_count), "knot_values",
+                     knots ? numbers_to_json(column->knot_values, knots) : NULL, "knot_scores",
+                     knots ? numbers_to_json(column->knot_scores, knots) : NULL);
+}
+
+json_t *condition_to_json(const Condition *condition, bool whole) {
+    const size_t values = condition_value_count(condition), examples = condition->example_count;
+    return json_pack(
+        "{so so so so* so*}", "names", texts_to_json(condition->names, values), "classes",
+        texts_to_json(condition->class_names, condition->classes), "numbers",
+        transforms_to_json(condition->transforms, condition->numbers), "examples",
+        whole ? numbers_to_json(condition->examples, examples * values) : NULL, "running_weights",
+        whole ? numbers_to_json(condition->running_weights, examples) : NULL);
+}
+
+static Status column_from_json(Pool *pool, Column *column, json_t *json,
+                               const Condition *condition) {
+    const char *kind_name;
+    int kind;
+    size_t scores;
+    UNPACK(json, "{ss ss si si sF sF si}", "name", &column->name, "kind", &kind_name, "decimals",
+           &column->decimals, "digits", &column->digits, "step", &column->step, "missing_share",
+           &column->missing_share, "condition", &column->condition);
+    TRY(index_from_name(&kind, kind_name, column_kind_names));
+    column->kind = kind;
+    column->prefix = json_string_value(json_object_get(json, "prefix"));
+    column->suffix = json_string_value(json_object_get(json, "suffix"));
+    column->missing_text = json_string_value(json_object_get(json, "missing_text"));
+    column->low = number_from_json(json_object_get(json, "low"));
+    column->high = number_from_json(json_object_get(json, "high"));
+    TRY(texts_from_json(pool, &column->categories, &column->category_count,
+                        json_object_get(json, "categories")));
+    TRY(numbers_from_json(pool, &column->levels, &column->level_count,
+                          json_object_get(json, "levels")));
+    TRY(numbers_from_json(pool, &column->knot_values, &column->knot_count,
+                          json_object_get(json, "knot_values")));
+    TRY(numbers_from_json(pool, &column->knot_scores, &scores,
+                          json_object_get(json, "knot_scores")));
+    const bool gives_class = column->condition == 0 && condition->classes;
+    if (scores != column->knot_count ||
+        column->condition >= (int)condition_value_count(condition) ||
+        (gives_class && column->level_count != condition->classes))
+        return FAIL("the parts of column '%s' do not fit together", column->name);
+    return OK;
+}
+
+static Status follower_from_json(Pool *pool, Column *column, json_t *json, const Column *columns,
+                                 size_t count) {
+    if (!json_is_object(json)) return OK;
+    json_int_t leader;
+    json_t *values;
+    size_t levels;
+    UNPACK(json, "{sI so}", "column", &leader, "values", &values);
+    column->leader = leader;
+    TRY(numbers_from_json(pool, &column->follows, &levels, values));
+    if (column->leader < count && levels == columns[leader].level_count) return OK;
+    return FAIL("column '%s' does not fit the one that it follows", column->name);
+}
+
+Status condition_from_json(Pool *pool, Condition *condition, const json_t *json) {
+    size_t names, values;
+    TRY(texts_from_json(pool, &condition->names, &names, json_object_get(json, "names")));
+    TRY(texts_from_json(pool, &condition->class_names, &condition->classes,
+                        json_object_get(json, "classes")));
+    TRY(transforms_from_json(pool, &condition->transforms, &condition->numbers,
+                             json_object_get(json, "numbers")));
+    TRY(numbers_from_json(pool, &condition->examples, &values, json_object_get(json, "examples")));
+    TRY(numbers_from_json(pool, &condition->running_weights, &condition->example_count,
+                          json_object_get(json, "running_weights")));
+    if (names != condition_value_count(condition) || values != names * condition->example_count ||
+        (names && !values))
+        return FAIL("the parts of the condition do not fit together");
+    return OK;
+}
+
+Status columns_from_json(Pool *pool, Column **columns, json_t *list, const Condition *condition) {
+    const size_t column_count = json_array_size(list);
+    TRY(POOL_ALLOC(pool, columns, column_count));
+    for (size_t i = 0; i < column_count; i++)
+        TRY(column_from_json(pool, &(*columns)[i], json_array_get(list, i), condition));
+    for (size_t i = 0; i < column_count; i++)
+        TRY(follower_from_json(pool, &(*columns)[i],
+                               json_object_get(json_array_get(list, i), "follows"), *columns,
+                               column_count));
+    return OK;
+}

@@ -1,0 +1,29 @@
+#include "data/encoding/condition.h"
+
+#include "data/values/names.h"
+#include "data/values/value_type.h"
+#include "kernel/random.h"
+
+void condition_encode(float *encoded, const Condition *condition, const double *values,
+                      size_t count) {
+    for (size_t sample = 0; sample < count; sample++) {
+        for (size_t i = 0; i < condition->classes; i++)
+            *encoded++ = (double)i == *values;
+        values += condition->classes > 0;
+        for (size_t i = 0; i < condition->numbers; i++)
+            transform_encode(encoded++, &condition->transforms[i], values++, 1, 1);
+    }
+}
+
+const double *condition_draw(const Condition *condition, uint64_t seed, uint64_t index) {
+    const RandomStream stream = {seed, RANDOM_CONDITIONS, 0};
+    const size_t last = condition->example_count - 1;
+    const double share = (double)(random_bits(stream, index) >> 11) * 0x1p-53;
+    const size_t example =
+        values_search(condition->running_weights, last, share * condition->running_weights[last]);
+    return condition->examples + example * condition_value_count(condition);
+}
+
+size_t condition_find_class(const Condition *condition, const char *name) {
+    return names_find(condition->class_names, condition->classes, name);
+}

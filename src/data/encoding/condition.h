@@ -1,0 +1,31 @@
+// What a conditional model is told about each sample: a class, some numbers, or both. A condition's
+// values are doubles: the index of its class, if there are classes, and then the numbers.
+#pragma once
+
+#include <stdint.h>
+
+#include "data/encoding/transform.h"
+
+typedef struct {
+    const char **class_names;
+    size_t classes, numbers;
+    const char **names;    // of each value
+    Transform *transforms; // of each number
+    // Conditions of the training data to draw from, and the running total of their weights.
+    double *examples, *running_weights; // [example_count x values], [example_count]
+    size_t example_count;
+} Condition;
+
+static inline size_t condition_value_count(const Condition *condition) {
+    return (condition->classes > 0) + condition->numbers;
+}
+
+// From values [count x condition_value_count] to encoded ones [count x condition_width].
+void condition_encode(float *encoded, const Condition *condition, const double *values,
+                      size_t count);
+
+// The values for sample `index` of the sequence that `seed` names, as frequent as in training.
+const double *condition_draw(const Condition *condition, uint64_t seed, uint64_t index);
+
+// The index of a class, or `classes` if there is none of that name.
+size_t condition_find_class(const Condition *condition, const char *name);

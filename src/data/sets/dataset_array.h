@@ -1,0 +1,7 @@
+// Opens arrays and images: into memory if they fit, and with a codec fitted to them.
+#pragma once
+
+#include "data/sets/dataset_private.h"
+
+// Collective. Fills in all but the held-out count.
+Status dataset_open_array(Pool *pool, Dataset *dataset, const Request *request);

@@ -1,0 +1,91 @@
+// Opens a data set of any kind.
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include "comm/node.h"
+#include "data/sets/dataset_array.h"
+#include "data/sets/dataset_table.h"
+#include "kernel/random.h"
+
+Status dataset_open(Pool *pool, Dataset **opened, const DataOptions *options, const Codec *known) {
+    DataOptions *kept; // a source reads them whenever it opens a file
+    TRY(POOL_ALLOC(pool, &kept, 1));
+    TRY(POOL_ALLOC(pool, opened, 1));
+    *kept = *options;
+    Dataset *dataset = *opened;
+    Request request = {.options = kept, .known = known};
+    bool is_table;
+    if (!options->data) return FAIL_USAGE("--data needs a value");
+    TRY(pool_format(pool, &dataset->name, "%s", options->data));
+    TRY(location_find(pool, &request.location, dataset->name));
+    TRY(location_holds_table(&is_table, &request.location));
+    if (known && known->columns && !is_table)
+        return FAIL("%s is not a table, unlike the model or data that it goes with", dataset->name);
+    TRY(is_table ? dataset_open_table(pool, dataset, &request)
+                 : dataset_open_array(pool, dataset, &request));
+
+    const size_t values = dataset->stored_count * condition_value_count(&dataset->codec->condition);
+    if (values)
+        dataset->fingerprint = XXH3_64bits_withSeed(dataset->conditions, values * sizeof(double),
+                                                    dataset->fingerprint);
+    dataset->held_out_count = (size_t)(options->holdout * (double)dataset->usable_count);
+    if (options->holdout > 0 && dataset->held_out_count == 0)
+        return FAIL_USAGE("--holdout %g of %zu samples is none", options->holdout,
+                          dataset->usable_count);
+    return OK;
+}
+
+static Status make_absolute(Pool *pool, const char **text) {
+    SCOPED_POOL(scratch);
+    Location location;
+    char folder[PATH_MAX];
+    if (!*text || **text == '/' || location_find(&scratch, &location, *text) != OK ||
+        location.format == &toy_format)
+        return OK;
+    if (!getcwd(folder, sizeof folder)) return FAIL_ERRNO("cannot find the current folder");
+    return pool_format(pool, text, "%s/%s", folder, *text);
+}
+
+Status dataset_absolute_options(Pool *pool, DataOptions *options) {
+    SCOPED_POOL(scratch);
+    Location location;
+    bool is_table;
+    TRY(location_find(&scratch, &location, options->data));
+    TRY(location_holds_table(&is_table, &location));
+    TRY(make_absolute(pool, &options->data));
+    return is_table ? OK : make_absolute(pool, &options->condition); // a table's names its columns
+}
+
+Status dataset_random(Pool *pool, Dataset **made, const SampleForm *form, size_t count) {
+    Codec *codec;
+    TRY(POOL_ALLOC(pool, &codec, 1));
+    *codec = (Codec){.form = {.kind = form->kind, .bounded = form->bounded},
+                     .type = form->kind == DATA_IMAGES ? VALUE_UINT8 : VALUE_FLOAT32,
+                     .shape.axes = form->axes + 1,
+                     .channel_axis = CHANNELS_LAST,
+                     .transform_count = 1};
+    memcpy(codec->shape.extent, form->extent, sizeof form->extent);
+    codec->shape.extent[form->axes] = form->channels;
+    TRY(POOL_ALLOC(pool, &codec->transforms, 1));
+    *codec->transforms = transform_of_range(0, UINT8_MAX);
+    TRY(codec_finish(pool, codec));
+
+    TRY(POOL_ALLOC(pool, made, 1));
+    Dataset *dataset = *made;
+    const size_t bytes = value_types[codec->type].bytes;
+    *dataset = (Dataset){.name = "random samples",
+                         .codec = codec,
+                         .stored_count = count,
+                         .usable_count = count,
+                         .sample_bytes = codec->value_count * bytes,
+                         .type = codec->type};
+    TRY(NODE_ALLOC(pool, &dataset->memory, count * dataset->sample_bytes));
+    const Range share = node_share(count * codec->value_count);
+    for (size_t i = share.first; i < range_end(share); i++) {
+        const double value = (uint8_t)random_bits((RandomStream){0, RANDOM_TOY_DATA, 0}, i);
+        values_narrow(dataset->memory + i * bytes, &value, codec->type, 1);
+    }
+    return node_barrier();
+}

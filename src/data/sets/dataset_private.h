@@ -1,0 +1,48 @@
+// What the parts of a data set share. Private to this folder.
+//
+// Samples have three numberings: "stored" counts everything in the files, "usable" skips the
+// incomplete ones, and the public one puts the held-out samples last.
+#pragma once
+
+#include "data/formats/source.h"
+#include "data/sets/dataset.h"
+
+struct Dataset {
+    const char *name;
+    const Codec *codec;
+    size_t stored_count, usable_count, held_out_count, sample_bytes;
+    ValueType type; // may differ from that of a known codec
+    uint64_t fingerprint;
+
+    char *memory;       // [stored_count x sample_bytes], one copy a node; NULL if it is on disk
+    Source *source;     // NULL for a table
+    size_t budget;      // bytes that a node may spend on samples
+    double *conditions; // [stored_count x condition_value_count], one copy a node
+
+    Range *incomplete;     // rising
+    double *usable_before; // each of those
+    size_t incomplete_count;
+};
+
+// Collective. Puts rank 0's `count` values into one copy a node.
+Status dataset_share(Pool *pool, double **shared, const double *values, size_t count);
+
+Status dataset_set_incomplete(Pool *pool, Dataset *dataset, const Range *ranges, size_t count);
+
+size_t dataset_stored_of_usable(const Dataset *dataset, size_t usable);
+size_t dataset_stored_index(const Dataset *dataset, size_t index);
+
+// Copies stored samples from memory or disk.
+Status dataset_fetch(const Dataset *dataset, void *out, Range stored);
+
+// Refuses a sample from disk, where there may have been no scan, with a value that is not finite.
+Status dataset_check_sample(const Dataset *dataset, const void *sample, size_t stored);
+
+// Names the sample that has a value which is not finite.
+Status dataset_fail_not_finite(const Dataset *dataset, size_t stored);
+
+// The inverse of range_part(): which part `index` is in.
+static inline size_t range_part_holding(size_t total, size_t index, size_t parts) {
+    const size_t base = total / parts, longer = total % parts;
+    return index < longer * (base + 1) ? index / (base + 1) : (index - longer) / base;
+}

@@ -1,0 +1,128 @@
+#include "data/sets/dataset_table.h"
+
+#include <string.h>
+#include <xxhash.h>
+
+#include "comm/comm.h"
+#include "data/sets/condition_fit.h"
+#include "data/values/text.h"
+#include "kernel/random.h"
+#include "kernel/threads.h"
+
+enum { MAX_FEATURES = 100000, FITTED_ROWS = 1 << 15, LINE = 8 }; // LINE: doubles in a cache line
+
+static Status fit_condition(Pool *pool, Condition *condition, Table *table,
+                            const DataOptions *options) {
+    if (!options->condition || strcmp(options->condition, "none") == 0) return OK;
+    char **names;
+    size_t count, *picks;
+    TRY(text_split(pool, &names, &count, options->condition));
+    TRY(POOL_ALLOC(pool, &picks, count));
+    if (table_find_column(picks, table, options->condition) == OK) // a name with a comma
+        count = 1;
+    else
+        for (size_t i = 0; i < count; i++)
+            TRY(status_in(table_find_column(&picks[i], table, names[i]), "--condition"));
+    return condition_fit(pool, condition, table, picks, count, options->condition_kind);
+}
+
+typedef struct {
+    Pool *pool;
+    Table *table;
+    const double *by_column; // [column_count x rows]
+    size_t rows;
+} Fitting;
+
+static Status fit_column(void *context, size_t i) {
+    const Fitting *fitting = context;
+    Column *column = &fitting->table->columns[i];
+    if (column->condition >= 0) return OK;
+    return column_fit(fitting->pool, column, fitting->by_column + i * fitting->rows, fitting->rows);
+}
+
+// A long table gives its quantiles from one row of each equal stretch.
+static Status fit_columns(Pool *pool, Table *table) {
+    const size_t count = table->column_count, rows = min_size(table->rows, FITTED_ROWS);
+    SCOPED_POOL(scratch);
+    double *by_column;
+    size_t *picks;
+    TRY(POOL_ALLOC(&scratch, &by_column, count * rows));
+    TRY(POOL_ALLOC(&scratch, &picks, rows));
+    for (size_t i = 0; i < rows; i++) {
+        const Range stretch = range_part(table->rows, i, rows);
+        picks[i] =
+            stretch.first + random_bits((RandomStream){0, RANDOM_SUBSAMPLE, 0}, i) % stretch.count;
+    }
+#pragma omp parallel for
+    for (size_t first = 0; first < rows; first += LINE)
+        for (size_t column = 0; column < count; column++)
+            for (size_t i = first; i < min_size(first + LINE, rows); i++)
+                by_column[column * rows + i] = table->values[picks[i] * count + column];
+    TRY(threads_run(count, fit_column, &(Fitting){pool, table, by_column, rows}));
+    return columns_find_followers(pool, table->columns, count, table->values, table->rows);
+}
+
+static Status fit_codec(Pool *pool, Codec *codec, Table *table, const DataOptions *options) {
+    if (options->layout || options->window || options->image_size || options->transform)
+        return FAIL_USAGE("--layout, --window, --transform and --image-size are not for tables");
+    *codec = (Codec){.form.kind = DATA_TABLE,
+                     .type = VALUE_FLOAT64,
+                     .shape = {1, {table->column_count}},
+                     .channel_axis = CHANNELS_LAST,
+                     .columns = table->columns,
+                     .has_header = table->has_header};
+    TRY(fit_condition(pool, &codec->condition, table, options));
+    TRY(fit_columns(pool, table));
+    TRY(codec_finish(pool, codec));
+    if (codec->form.features <= MAX_FEATURES) return OK;
+    return FAIL("its categories make %zu features, past the limit of %d; drop some with --columns",
+                codec->form.features, MAX_FEATURES);
+}
+
+// A table of plain numbers can stand for an array, with a sample in each row.
+static Status check_as_array(const Table *table, const Codec *known) {
+    bool fits = table->column_count == known->value_count && !condition_width(&known->form);
+    for (const Column *column = table->columns; column < table->columns + table->column_count;
+         column++)
+        fits &= (column->kind == COLUMN_REAL || column->kind == COLUMN_INTEGER) &&
+                !column->missing_share;
+    return fits ? OK : FAIL("it is a table, unlike the model or data that it goes with");
+}
+
+static Status match_codec(Pool *pool, Codec *fitted, Table *table, const Request *request) {
+    const Codec *known = request->known;
+    if (!known) return fit_codec(pool, fitted, table, request->options);
+    return known->columns ? table_conform(pool, table, known) : check_as_array(table, known);
+}
+
+Status dataset_open_table(Pool *pool, Dataset *dataset, const Request *request) {
+    SCOPED_POOL(scratch);
+    Pool *table_pool = comm_size() == 1 ? pool : &scratch; // a lone rank keeps what it has read
+    Table table = {0};
+    Codec *fitted;
+    TRY(POOL_ALLOC(table_pool, &fitted, 1));
+    const Codec *codec = request->known ? request->known : fitted;
+    double *values, *conditions = NULL;
+    if (comm_rank() == 0) {
+        Request reading = *request;
+        if (reading.known && !reading.known->columns) reading.known = NULL;
+        TRY(table_read(table_pool, &table, &reading));
+        TRY(status_in(match_codec(table_pool, fitted, &table, request), "%s", dataset->name));
+        TRY(status_in(condition_extract(&scratch, &conditions, &codec->condition, &table), "%s",
+                      dataset->name));
+    }
+    if (!request->known && comm_size() > 1) TRY(codec_broadcast(pool, &codec));
+    TRY(comm_broadcast(&table.rows, sizeof table.rows, 0));
+    values = table.values;
+    if (comm_size() > 1)
+        TRY(dataset_share(pool, &values, table.values, table.rows * codec->value_count));
+
+    dataset->codec = codec;
+    dataset->stored_count = dataset->usable_count = table.rows;
+    dataset->sample_bytes = codec->value_count * sizeof *values;
+    dataset->type = VALUE_FLOAT64;
+    dataset->memory = (char *)values;
+    dataset->fingerprint = XXH3_64bits(values, table.rows * dataset->sample_bytes);
+    return dataset_share(pool, &dataset->conditions, conditions,
+                         table.rows * condition_value_count(&codec->condition));
+}

@@ -1,0 +1,96 @@
+#include "data/sets/labels.h"
+
+#include <stdlib.h>
+
+#include "base/log.h"
+#include "data/formats/format.h"
+#include "data/sets/condition_fit.h"
+#include "data/values/cell.h"
+#include "data/values/text.h"
+
+static Status fail_unknown_class(const Condition *condition, const char *what) {
+    enum { MOST_LISTED = 30 };
+    SCOPED_POOL(scratch);
+    const char *list = condition->class_names[0];
+    for (size_t i = 1; i < min_size(condition->classes, MOST_LISTED); i++)
+        TRY(pool_format(&scratch, &list, "%s, %s", list, condition->class_names[i]));
+    return FAIL_USAGE("--label: %s is not one of the model's classes: %s%s", what, list,
+                      condition->classes > MOST_LISTED ? ", ..." : "");
+}
+
+static Status parse_values(double *values, const Condition *condition, const char *text) {
+    const size_t width = condition_value_count(condition);
+    SCOPED_POOL(scratch);
+    char **items;
+    size_t count;
+    TRY(text_split(&scratch, &items, &count, text));
+    if (width == 1 && condition_find_class(condition, text) < condition->classes) {
+        items[0] = (char *)text; // a name may hold commas
+        count = 1;
+    }
+    if (count != width)
+        return FAIL_USAGE("--label has %zu value%s, but the model's condition has %zu", count,
+                          count == 1 ? "" : "s", width);
+    for (size_t i = 0; i < width; i++) {
+        CellNumber number;
+        if (i == 0 && condition->classes) {
+            values[0] = (double)condition_find_class(condition, items[0]);
+            if (values[0] == (double)condition->classes)
+                return fail_unknown_class(condition, items[0]);
+        } else if (cell_to_number(&number, items[i], '.')) {
+            values[i] = number.value;
+        } else if (!cell_to_date(&values[i], items[i], YEAR_FIRST)) {
+            return FAIL_USAGE("--label: '%s' is neither a number nor a file", items[i]);
+        }
+    }
+    return OK;
+}
+
+static Status read_file(Pool *pool, Labels *labels, const Condition *condition, Location location) {
+    SCOPED_POOL(scratch);
+    Table table;
+    TRY(condition_read_table(&scratch, &table, location, condition));
+    TRY(status_in(condition_extract(pool, &labels->values, condition, &table), "--label %s",
+                  location.text));
+    labels->rows = table.rows;
+    const size_t width = condition_value_count(condition);
+    for (size_t row = 0; condition->classes && row < table.rows; row++) {
+        if (labels->values[row * width] < (double)condition->classes) continue;
+        const char *what;
+        TRY(pool_format(&scratch, &what, "row %zu of %s", row + 1, location.text));
+        return fail_unknown_class(condition, what);
+    }
+    return OK;
+}
+
+static void warn_outside_range(const Labels *labels, const Condition *condition) {
+    const size_t width = condition_value_count(condition);
+    for (size_t number = 0; number < condition->numbers; number++) {
+        const Transform *range = &condition->transforms[number];
+        const size_t at = number + (condition->classes > 0);
+        for (size_t row = 0; row < labels->rows; row++) {
+            const double value = labels->values[row * width + at];
+            if (value >= range->low && value <= range->high) continue;
+            log_warning("%s = %g is outside the training range, %g to %g, so the model is guessing",
+                        condition->names[at], value, range->low, range->high);
+            break;
+        }
+    }
+}
+
+Status labels_parse(Pool *pool, Labels *labels, const Condition *condition, const char *text) {
+    if (!condition_value_count(condition))
+        return FAIL_USAGE("--label needs a model that was trained with --condition");
+    *labels = (Labels){.rows = 1};
+    TRY(POOL_ALLOC(pool, &labels->values, condition_value_count(condition)));
+    if (parse_values(labels->values, condition, text) != OK) {
+        Location location;
+        const Status found = location_find(pool, &location, text);
+        labels->is_file = location.path_count && location.format != &toy_format;
+        if (!labels->is_file) return parse_values(labels->values, condition, text); // to say why
+        TRY(found);
+        TRY(read_file(pool, labels, condition, location));
+    }
+    warn_outside_range(labels, condition);
+    return OK;
+}

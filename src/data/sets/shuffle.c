@@ -1,0 +1,39 @@
+#include "data/sets/shuffle.h"
+
+#include "kernel/random.h"
+
+enum { SMALLEST_BLOCK = 1 << 20, LARGEST_BLOCK = 8 << 20, FEWEST_BLOCKS = 28 };
+enum { WINDOW_BYTES = FEWEST_BLOCKS * LARGEST_BLOCK }; // runs depend on this
+
+// Whole chunks where they are small, and equal parts of one where a window would mix too few.
+size_t shuffle_choose_block(const Source *source) {
+    const size_t chunk = max_size(source->chunk, 1), bytes = source->sample_bytes;
+    if (source->nature != ARRAY_MEASURED || source->count <= WINDOW_BYTES / bytes) return 0;
+    if (chunk * bytes > LARGEST_BLOCK)
+        return divide_up(chunk, divide_up(chunk * bytes, LARGEST_BLOCK));
+    return round_up(divide_up(SMALLEST_BLOCK, bytes), chunk);
+}
+
+Shuffle shuffle_create(const Dataset *dataset, uint64_t seed) {
+    const size_t count = dataset_count(dataset), block = dataset->codec->shuffle_block;
+    const size_t window = max_size(WINDOW_BYTES / dataset->sample_bytes, 1);
+    return (Shuffle){dataset, seed, count, max_size(block, 1),
+                     block ? divide_up(count, window) : 1};
+}
+
+size_t shuffle_stored_index(const Shuffle *shuffle, uint64_t position) {
+    const size_t count = shuffle->count, windows = shuffle->windows,
+                 blocks = count / shuffle->block;
+    const uint64_t first_round = position / count * (windows + 1);
+    const size_t at = range_part_holding(count, position % count, windows);
+    const Range window = range_part(count, at, windows);
+    RandomStream stream = {shuffle->seed, RANDOM_SHUFFLE, first_round + at};
+    size_t index =
+        window.first + random_permuted(stream, position % count - window.first, window.count);
+    if (windows > 1 && index / shuffle->block < blocks) { // a last, short block stays in place
+        stream.round = first_round + windows;
+        index = random_permuted(stream, index / shuffle->block, blocks) * shuffle->block +
+                index % shuffle->block;
+    }
+    return dataset_stored_index(shuffle->dataset, index);
+}

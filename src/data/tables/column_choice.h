@@ -1,0 +1,19 @@
+// What --columns, or a known codec, says about how a column is read.
+#pragma once
+
+#include "data/tables/request.h"
+#include "data/tables/table.h"
+
+// Continues ColumnKind.
+typedef enum {
+    CHOICE_DAY_FIRST = COLUMN_KIND_COUNT,
+    CHOICE_MONTH_FIRST,
+    CHOICE_DROP,
+    CHOICE_INFER,
+} ColumnChoice;
+
+// Gives a ColumnKind or a ColumnChoice for each of the table's named columns.
+Status column_choices_find(Pool *pool, int **choices, Table *table, const Request *request);
+
+// The known codec's column of that name, in any letter case, or NULL.
+const Column *column_known(const Request *request, const char *name);

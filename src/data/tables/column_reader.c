@@ -1,0 +1,247 @@
+#include "data/tables/column_reader.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/log.h"
+#include "data/values/names.h"
+#include "data/values/short_number.h"
+#include "data/values/text.h"
+
+enum {
+    AS_NUMBER,
+    AS_NUMBER_WITH_OTHER_POINT,
+    AS_YEAR_FIRST, // these three are in the order of DateOrder
+    AS_DAY_FIRST,
+    AS_MONTH_FIRST,
+    AS_CATEGORY,
+    AS_NOTHING,
+};
+
+enum { MANY_NUMBERS = 12 }; // with more distinct ones, text among them is taken for a mistake
+
+void column_reader_start(ColumnReader *reader, Pool *pool, Column *column, int choice,
+                         const Request *request, char point) {
+    static const int readings[][2] = {
+        [COLUMN_REAL] = {AS_NUMBER, AS_NUMBER_WITH_OTHER_POINT},
+        [COLUMN_INTEGER] = {AS_NUMBER, AS_NUMBER_WITH_OTHER_POINT},
+        [COLUMN_DATE] = {AS_YEAR_FIRST, AS_MONTH_FIRST},
+        [COLUMN_CATEGORY] = {AS_CATEGORY, AS_CATEGORY},
+        [COLUMN_IDENTIFIER] = {AS_NOTHING, AS_NOTHING},
+        [COLUMN_TEXT] = {AS_NOTHING, AS_NOTHING},
+        [CHOICE_DAY_FIRST] = {AS_DAY_FIRST, AS_DAY_FIRST},
+        [CHOICE_MONTH_FIRST] = {AS_MONTH_FIRST, AS_MONTH_FIRST},
+        [CHOICE_DROP] = {AS_NOTHING, AS_NOTHING},
+        [CHOICE_INFER] = {AS_NUMBER, AS_CATEGORY},
+    };
+    const Column *known = column_known(request, column->name);
+    const char *own = request->options->missing;
+    if (!own && known) own = known->missing_text;
+    CellNumber number;
+    *reader = (ColumnReader){pool,
+                             column,
+                             choice,
+                             own,
+                             known ? known->missing_text : NULL,
+                             own && cell_to_number(&number, own, '.') ? number.value : NAN,
+                             point,
+                             .is_label = request->is_labels,
+                             .has_known_classes = request->labels_of,
+                             .reading = readings[choice][0],
+                             .last_reading = readings[choice][1]};
+}
+
+void column_reader_rewind(ColumnReader *reader) {
+    *reader->column = (Column){reader->column->name, .decimals = -FULL_PRECISION, .condition = -1};
+    reader->must_repeat = reader->has_values = reader->order_is_proven = false;
+}
+
+static char point_of(const ColumnReader *reader) {
+    return (reader->point == ',') == (reader->reading == AS_NUMBER) ? ',' : '.';
+}
+
+static void note_precision(Column *column, const CellNumber *number) {
+    if (number->decimals > column->decimals && number->value != 0)
+        column->decimals = number->decimals;
+    if (number->digits > column->digits) column->digits = number->digits;
+}
+
+static bool read_number(ColumnReader *reader, double *value, const char *text) {
+    Column *column = reader->column;
+    CellNumber number;
+    if (!cell_to_number(&number, text, point_of(reader))) {
+        if (reader->choice == CHOICE_INFER || !cell_is_code(text)) return false;
+        number = (CellNumber){strtod(text, NULL), .digits = (int)min_size(strlen(text), 17)};
+    }
+    if (number.prefix || number.suffix) {
+        if (column->prefix && number.prefix && number.prefix != column->prefix) return false;
+        column->prefix = number.prefix;
+        column->suffix = number.suffix;
+    }
+    *value = number.value;
+    if (number.value != reader->own_missing_value) note_precision(column, &number);
+    return isfinite(number.value);
+}
+
+static bool read_date(ColumnReader *reader, double *value, const char *text) {
+    double other;
+    if (!cell_to_date(value, text, reader->reading - AS_YEAR_FIRST)) return false;
+    // Dates with dots have the day first everywhere that they are written.
+    if (reader->reading == AS_DAY_FIRST && !reader->order_is_proven)
+        reader->order_is_proven =
+            !cell_to_date(&other, text, MONTH_FIRST) || text[strspn(text, "0123456789")] == '.';
+    return true;
+}
+
+static Status add_category(ColumnReader *reader, double *value, const char *text, size_t length) {
+    const bool is_guarded = text[0] == '\'' && cell_is_formula(text + 1);
+    text += is_guarded;
+    length -= is_guarded;
+    if (reader->dictionary && dictionary_find(reader->dictionary, value, text, length)) return OK;
+    if (!reader->pool) return FAIL("a new category");
+    if (!reader->dictionary) TRY(dictionary_create(reader->pool, &reader->dictionary));
+    return dictionary_add(reader->dictionary, value, text, length);
+}
+
+static Status add_missing(ColumnReader *reader, double *value, const char *text) {
+    *value = NAN;
+    if (reader->column->missing_text) return OK;
+    if (!reader->pool) return FAIL("a first missing value");
+    return pool_format(reader->pool, &reader->column->missing_text, "%s", text);
+}
+
+Status column_reader_add(ColumnReader *reader, double *value, const char *text, size_t length,
+                         size_t line) {
+    while (reader->reading < AS_CATEGORY) {
+        const bool is_read = reader->reading < AS_YEAR_FIRST ? read_number(reader, value, text)
+                                                             : read_date(reader, value, text);
+        if (is_read && *value != reader->own_missing_value) {
+            reader->has_values = true;
+            return OK;
+        }
+        const bool is_own = reader->own_missing && strcmp(text, reader->own_missing) == 0;
+        if (is_read || is_own || cell_is_missing(text)) return add_missing(reader, value, text);
+        if (reader->reading == reader->last_reading)
+            return FAIL("line %zu: '%.40s' in column '%s' is not a %s", line, text,
+                        reader->column->name, reader->reading < AS_YEAR_FIRST ? "number" : "date");
+        if (line > reader->stray_line) {
+            snprintf(reader->stray, sizeof reader->stray, "%s", text);
+            reader->stray_line = line;
+        }
+        reader->has_codes |= cell_is_code(text);
+        reader->must_repeat |= reader->has_values || reader->column->missing_text;
+        reader->reading++;
+    }
+    *value = NAN;
+    return reader->reading == AS_CATEGORY ? add_category(reader, value, text, length) : OK;
+}
+
+Status column_readers_add(ColumnReader *readers, double *row, const Record *record) {
+    for (size_t i = 0; i < record->count; i++) {
+        ColumnReader *reader = &readers[i];
+        const Field field = record->fields[i];
+        CellNumber number;
+        if (reader->reading >= AS_YEAR_FIRST || !isnan(reader->own_missing_value) ||
+            !cell_to_short_number(&number, field.text, field.length, point_of(reader))) {
+            TRY(column_reader_add(reader, &row[i], field.text, field.length, record->line));
+            continue;
+        }
+        row[i] = number.value;
+        reader->has_values = true;
+        note_precision(reader->column, &number);
+    }
+    return OK;
+}
+
+void column_reader_copy(ColumnReader *copy, Column *column, const ColumnReader *reader) {
+    *column = *reader->column;
+    *copy = *reader;
+    copy->column = column;
+    copy->pool = NULL;
+}
+
+bool column_reader_agrees(const ColumnReader *copy, const ColumnReader *reader) {
+    const Column *theirs = copy->column, *own = reader->column;
+    return copy->reading == reader->reading && copy->has_values == reader->has_values &&
+           copy->order_is_proven == reader->order_is_proven && theirs->decimals <= own->decimals &&
+           theirs->digits <= own->digits && theirs->prefix == own->prefix &&
+           theirs->suffix == own->suffix;
+}
+
+static const char *find_text(const Dictionary *dictionary, const char *text) {
+    for (size_t i = 0; text && i < dictionary_count(dictionary); i++)
+        if (strcasecmp(dictionary_text(dictionary, i), text) == 0)
+            return dictionary_text(dictionary, i);
+    return NULL;
+}
+
+// Only one spelling is taken as missing: beside empty cells, NA is more likely Namibia.
+static const char *find_missing_text(const ColumnReader *reader) {
+    const char *found = find_text(reader->dictionary, reader->known_missing);
+    if (!found) found = find_text(reader->dictionary, reader->own_missing);
+    for (size_t i = 0; !found && i < MISSING_SPELLINGS_OF_TEXT; i++)
+        found = find_text(reader->dictionary, missing_spellings[i]);
+    return found;
+}
+
+static int compare_in_any_case(const void *a, const void *b) {
+    const int order = names_compare(*(const char *const *)a, *(const char *const *)b);
+    return order ? order : text_compare(a, b);
+}
+
+// Male and male are probably one category, but AA and aa are two genotypes: only the user knows.
+static void warn_of_twins(const Column *column) {
+    const char *sorted[MAX_CATEGORIES];
+    memcpy(sorted, column->categories, column->category_count * sizeof *sorted);
+    qsort(sorted, column->category_count, sizeof *sorted, compare_in_any_case);
+    for (size_t i = 1; i < column->category_count; i++) {
+        if (names_compare(sorted[i - 1], sorted[i]) != 0) continue;
+        log_warning("column '%s' has both '%s' and '%s', which count as two categories; if they "
+                    "are one, spell them alike",
+                    column->name, sorted[i - 1], sorted[i]);
+        return;
+    }
+}
+
+static Status finish_text(ColumnReader *reader, double *values, size_t rows, size_t stride) {
+    Column *column = reader->column;
+    const size_t distinct = dictionary_count(reader->dictionary);
+    size_t numbers = 0, phrases = 0, present = 0;
+    column->missing_text = find_missing_text(reader);
+    for (size_t i = 0; i < distinct; i++) {
+        numbers += cell_is_number_or_date(dictionary_text(reader->dictionary, i));
+        phrases += strchr(dictionary_text(reader->dictionary, i), ' ') != NULL;
+    }
+    const bool is_inferred = reader->choice == CHOICE_INFER;
+    if (is_inferred && !reader->has_codes && numbers > MANY_NUMBERS && 5 * numbers >= 4 * distinct)
+        return FAIL("line %zu: '%s' is not like the numbers or dates in the rest of column '%s'; "
+                    "correct it, declare it with --missing, or use --columns '%s=category'",
+                    reader->stray_line, reader->stray, column->name, column->name);
+
+    const size_t named = distinct - (column->missing_text != NULL);
+    if (!is_inferred || named <= MAX_CATEGORIES) {
+        TRY(dictionary_finish(reader->pool, column, reader->dictionary, values, rows, stride));
+        // Counting can stop where there are too many rows for the texts to be identifiers.
+        for (size_t row = 0; row < rows && present <= 10 * named; row++)
+            present += !isnan(values[row * stride]);
+    }
+    if (is_inferred && (!reader->is_label || named > MAX_CATEGORIES) &&
+        table_looks_like_identifiers(column->name, named, present, true))
+        column->kind = 2 * phrases > distinct ? COLUMN_TEXT : COLUMN_IDENTIFIER;
+    else if (is_inferred && !reader->has_known_classes)
+        warn_of_twins(column);
+    return OK;
+}
+
+Status column_reader_finish(ColumnReader *reader, double *values, size_t rows, size_t stride) {
+    Column *column = reader->column;
+    if (reader->reading == AS_CATEGORY) return finish_text(reader, values, rows, stride);
+    if (reader->reading == AS_DAY_FIRST && !reader->order_is_proven &&
+        reader->choice != CHOICE_DAY_FIRST)
+        return FAIL_USAGE("the dates in column '%s' could have the day or the month first; say "
+                          "which with --columns '%s=dmy' or mdy",
+                          column->name, column->name);
+    column->kind = reader->reading < AS_YEAR_FIRST ? COLUMN_REAL : COLUMN_DATE;
+    return OK;
+}

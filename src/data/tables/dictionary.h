@@ -1,0 +1,22 @@
+// Numbers the distinct texts of a column, up to one more than MAX_CATEGORIES.
+#pragma once
+
+#include "data/encoding/column.h"
+
+typedef struct Dictionary Dictionary;
+
+Status dictionary_create(Pool *pool, Dictionary **dictionary);
+
+// Gives the text's number, or NaN once the dictionary has overflowed.
+Status dictionary_add(Dictionary *dictionary, double *number, const char *text, size_t length);
+
+// The same, but gives false in place of adding the text.
+bool dictionary_find(const Dictionary *dictionary, double *number, const char *text, size_t length);
+
+size_t dictionary_count(const Dictionary *dictionary);
+const char *dictionary_text(const Dictionary *dictionary, size_t number); // in UTF-8
+
+// Makes the texts the column's sorted categories, and renumbers every `stride`th value to match.
+// The column's missing_text, if it has one, becomes NaN.
+Status dictionary_finish(Pool *pool, Column *column, const Dictionary *dictionary, double *values,
+                         size_t rows, size_t stride);

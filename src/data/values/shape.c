@@ -1,0 +1,85 @@
+#include "data/values/shape.h"
+
+#include <ctype.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MOST_GUESSED_CHANNELS = 4, MOST_GUESSED_FEATURES = 1024, MAX_CHANNELS = 65536 };
+
+size_t shape_values(const Shape *shape) {
+    size_t values = 1;
+    for (int axis = 0; axis < shape->axes; axis++)
+        if (__builtin_mul_overflow(values, shape->extent[axis], &values)) return SIZE_MAX;
+    return values;
+}
+
+bool shape_equal(const Shape *a, const Shape *b) {
+    return a->axes == b->axes && memcmp(a->extent, b->extent, a->axes * sizeof *a->extent) == 0;
+}
+
+ShapeText shape_text(const Shape *shape) {
+    ShapeText out = {"1"};
+    for (int axis = 0, used = 0; axis < shape->axes; axis++)
+        used += snprintf(out.text + used, sizeof out.text - used, "%s%zu", axis ? " x " : "",
+                         shape->extent[axis]);
+    return out;
+}
+
+bool layout_lacks_sample_axis(const char *layout) {
+    return layout && !strpbrk(layout, "nN");
+}
+
+static Status follow_layout(ChannelAxis *channels, const Shape *shape, const char *layout) {
+    const char *axes = layout + (tolower(*layout) == 'n');
+    const char *channel = strpbrk(axes, "cC");
+    const size_t count = strlen(axes);
+    const bool is_between = channel && channel != axes && channel[1];
+    if (strspn(axes, "cdhwltxyzCDHWLTXYZ") != count || is_between ||
+        (channel && strpbrk(channel + 1, "cC")))
+        return FAIL_USAGE("--layout cannot be '%s': it is n, then up to three of d, h and w, with "
+                          "c before or after them, as in nchw or ndhwc",
+                          layout);
+    if (count != (size_t)shape->axes)
+        return FAIL_USAGE("--layout %s gives a sample %zu axes, but it has %d (%s)", layout, count,
+                          shape->axes, shape_text(shape).text);
+    *channels = !channel ? CHANNELS_NONE : channel[1] ? CHANNELS_FIRST : CHANNELS_LAST;
+    return OK;
+}
+
+Status layout_find_channels(ChannelAxis *channels, const Shape *shape, const char *layout) {
+    static const char *const readings[] = {
+        [2] = "nhw (maps), nwc or ncw (signals with channels last or first)",
+        [3] = "ndhw (volumes), nhwc or nchw (maps with channels last or first)",
+        [4] = "ndhwc or ncdhw (volumes with channels last or first)",
+    };
+    if (layout) return follow_layout(channels, shape, layout);
+    *channels = CHANNELS_NONE;
+    if (shape->axes == 1 && shape->extent[0] <= MOST_GUESSED_FEATURES) *channels = CHANNELS_LAST;
+    if (shape->axes <= 1 || shape->axes > MAX_AXES + 1) return OK;
+
+    const bool first_is_short = shape->extent[0] <= MOST_GUESSED_CHANNELS;
+    const bool last_is_short = shape->extent[shape->axes - 1] <= MOST_GUESSED_CHANNELS;
+    if (first_is_short != last_is_short)
+        *channels = first_is_short ? CHANNELS_FIRST : CHANNELS_LAST;
+    else if (shape->axes > 2 || first_is_short)
+        return FAIL_USAGE("a sample of %s can be read in several ways; choose with --layout %s",
+                          shape_text(shape).text, readings[shape->axes]);
+    return OK;
+}
+
+Status layout_fill_form(SampleForm *form, const Shape *shape, ChannelAxis channels) {
+    form->axes = shape->axes - (channels != CHANNELS_NONE);
+    if (form->axes < 0 || form->axes > MAX_AXES)
+        return FAIL("a sample of %s has too many axes: the most is %d and one of channels",
+                    shape_text(shape).text, MAX_AXES);
+    for (int axis = 0; axis < form->axes; axis++)
+        form->extent[axis] = shape->extent[axis + (channels == CHANNELS_FIRST)];
+    form->channels = channels == CHANNELS_NONE
+                         ? 1
+                         : shape->extent[channels == CHANNELS_FIRST ? 0 : shape->axes - 1];
+    form->features = shape_values(shape);
+    if (form->channels > MAX_CHANNELS)
+        return FAIL("%zu channels are more than the limit of %d", form->channels, MAX_CHANNELS);
+    return OK;
+}

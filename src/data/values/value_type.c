@@ -1,0 +1,156 @@
+#include "data/values/value_type.h"
+
+#include <math.h>
+#include <stdint.h>
+
+#include "kernel/random.h"
+#include "kernel/simd.h"
+
+const ValueTypeInfo value_types[VALUE_TYPE_COUNT] = {
+    {"bool", 'b', 1},  {"uint8", 'u', 1},   {"int8", 'i', 1},    {"uint16", 'u', 2},
+    {"int16", 'i', 2}, {"uint32", 'u', 4},  {"int32", 'i', 4},   {"uint64", 'u', 8},
+    {"int64", 'i', 8}, {"float16", 'f', 2}, {"float32", 'f', 4}, {"float64", 'f', 8},
+};
+
+bool value_type_find(ValueType *type, char family, size_t bytes) {
+    for (*type = 0; *type < VALUE_TYPE_COUNT; ++*type)
+        if (value_types[*type].family == family && value_types[*type].bytes == bytes) return true;
+    return false;
+}
+
+static double widen_half(uint16_t bits) {
+    const int exponent = bits >> 10 & 31, fraction = bits & 1023;
+    const double finite = exponent ? (fraction + 1024.0) * (1U << exponent) / 2 : fraction;
+    const double size = exponent < 31 ? finite * 0x1p-24 : fraction ? NAN : INFINITY;
+    return bits >> 15 ? -size : size;
+}
+
+static uint16_t narrow_half(double value) {
+    const int exponent = fabs(value) < 0x1p-14 ? -14 : ilogb(value);
+    const int mantissa = (int)nearbyint(ldexp(fabs(value), 10 - exponent)); // may carry
+    return (value < 0) << 15 | (((exponent + 14) << 10) + mantissa);
+}
+
+// The largest 64-bit integers round up to a double that is out of their range.
+static double below(double limit, double value) {
+    return value < limit ? value : nextafter(limit, 0);
+}
+
+#define WIDEN(Stored, convert)                                                                     \
+    for (size_t i = 0; i < count; i++)                                                             \
+        out[i] = convert(((const Stored *)stored)[i]);                                             \
+    return
+
+VECTORISED static void widen(double *restrict out, const void *restrict stored, ValueType type,
+                             size_t count) {
+    switch (type) {
+    case VALUE_BOOL:
+    case VALUE_UINT8:
+        WIDEN(uint8_t, (double));
+    case VALUE_INT8:
+        WIDEN(int8_t, (double));
+    case VALUE_UINT16:
+        WIDEN(uint16_t, (double));
+    case VALUE_INT16:
+        WIDEN(int16_t, (double));
+    case VALUE_UINT32:
+        WIDEN(uint32_t, (double));
+    case VALUE_INT32:
+        WIDEN(int32_t, (double));
+    case VALUE_UINT64:
+        WIDEN(uint64_t, (double));
+    case VALUE_INT64:
+        WIDEN(int64_t, (double));
+    case VALUE_FLOAT16:
+        WIDEN(uint16_t, widen_half);
+    case VALUE_FLOAT32:
+        WIDEN(float, (double));
+    default:
+        WIDEN(double, (double));
+    }
+}
+
+void values_widen(double *out, const void *stored, ValueType type, size_t count) {
+    widen(out, stored, type, count);
+}
+
+#define NARROW(Stored, value)                                                                      \
+    for (size_t i = 0; i < count; i++)                                                             \
+        ((Stored *)stored)[i] = (Stored)(value);                                                   \
+    return
+
+VECTORISED static void narrow(void *restrict stored, const double *restrict values, ValueType type,
+                              size_t count) {
+    switch (type) {
+    case VALUE_BOOL:
+    case VALUE_UINT8:
+        NARROW(uint8_t, values[i]);
+    case VALUE_INT8:
+        NARROW(int8_t, values[i]);
+    case VALUE_UINT16:
+        NARROW(uint16_t, values[i]);
+    case VALUE_INT16:
+        NARROW(int16_t, values[i]);
+    case VALUE_UINT32:
+        NARROW(uint32_t, values[i]);
+    case VALUE_INT32:
+        NARROW(int32_t, values[i]);
+    case VALUE_UINT64:
+        NARROW(uint64_t, below(0x1p64, values[i]));
+    case VALUE_INT64:
+        NARROW(int64_t, below(0x1p63, values[i]));
+    case VALUE_FLOAT16:
+        NARROW(uint16_t, narrow_half(values[i]));
+    case VALUE_FLOAT32:
+        NARROW(float, values[i]);
+    default:
+        NARROW(double, values[i]);
+    }
+}
+
+void values_narrow(void *stored, const double *values, ValueType type, size_t count) {
+    narrow(stored, values, type, count);
+}
+
+void values_swap_bytes(void *stored, ValueType type, size_t count) {
+    const size_t bytes = value_types[type].bytes;
+    for (size_t i = 0; bytes > 1 && i < count; i++) {
+        if (bytes == 2) ((uint16_t *)stored)[i] = __builtin_bswap16(((uint16_t *)stored)[i]);
+        if (bytes == 4) ((uint32_t *)stored)[i] = __builtin_bswap32(((uint32_t *)stored)[i]);
+        if (bytes == 8) ((uint64_t *)stored)[i] = __builtin_bswap64(((uint64_t *)stored)[i]);
+    }
+}
+
+// Moves the values below the pivot to the front, without a branch that depends on them.
+ALWAYS_INLINE size_t partition(double *values, size_t count, double pivot, bool takes_equals) {
+    size_t front = 0;
+    for (size_t i = 0; i < count; i++) {
+        const double value = values[i];
+        values[i] = values[front];
+        values[front] = value;
+        front += takes_equals ? !(value > pivot) : value < pivot;
+    }
+    return front;
+}
+
+// Quicksort. With qsort, sorting took a sixth of the time to open a table of a million rows.
+void values_sort(double *values, size_t count) {
+    enum { FEW = 12 };
+    while (count > FEW) {
+        const double pivot = values[random_bits((RandomStream){0}, count) % count];
+        size_t front = partition(values, count, pivot, false);
+        if (front)
+            values_sort(values, front);
+        else // the pivot is the least, so its equals are in place
+            front = partition(values, count, pivot, true);
+        values += front;
+        count -= front;
+    }
+    for (size_t i = 1; i < count; i++) {
+        const double value = values[i];
+        size_t place = i;
+        for (; place && values[place - 1] > value; place--)
+            values[place] = values[place - 1];
+        values[place] = value;
+    }
+}

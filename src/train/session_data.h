@@ -1,0 +1,8 @@
+// The data and settings that a session trains with.
+#pragma once
+
+#include "train/checkpoint.h"
+#include "train/session.h"
+
+// Collective. `checkpoint` is the one to continue, the one that --init-from names, or NULL.
+Status session_open_data(Pool *pool, Session *session, const Checkpoint *checkpoint);
