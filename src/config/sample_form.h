@@ -27,6 +27,10 @@ typedef struct {
     const Range *one_hots;
     size_t one_hot_count;
 
+    // NULL, or for each feature whether no real sample has it, such as land in a map of the sea.
+    // Those features are 0 in real data, so the generator must give 0 there too.
+    const bool *masked;
+
     // An encoded condition is `classes` one-hot floats, then `numbers` floats near unit scale.
     size_t classes, numbers;
 } SampleForm;

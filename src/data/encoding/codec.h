@@ -25,6 +25,7 @@ typedef struct Codec {
     size_t transform_count;
     size_t window;         // the length that a signal was cut to, or 0
     bool file_is_a_sample; // and not a stack of them
+    bool drops_alpha;      // image files are read without their transparency, as in format 1
 
     // Tables, for which form.kind is DATA_TABLE.
     Column *columns; // [value_count]

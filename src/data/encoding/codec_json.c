@@ -1,6 +1,5 @@
 #include "data/encoding/codec_json.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "comm/comm.h"
@@ -22,14 +21,14 @@ json_t *codec_to_json(const Codec *codec, bool whole) {
             list_append(incomplete, json_pack("[II]", (json_int_t)codec->incomplete[i].first,
                                               (json_int_t)codec->incomplete[i].count));
     return json_pack(
-        "{ss ss so ss sb so sI sb so sb so sI so sI}", "kind", data_kind_names[codec->form.kind],
+        "{ss ss so ss sb so sI sb so sb so sI so sI sb}", "kind", data_kind_names[codec->form.kind],
         "type", value_types[codec->type].name, "shape", shape, "channel_axis",
         channel_axis_names[codec->channel_axis], "bounded", codec->form.bounded, "transforms",
         transforms_to_json(codec->transforms, codec->transform_count), "window",
         (json_int_t)codec->window, "file_is_a_sample", codec->file_is_a_sample, "columns", columns,
         "has_header", codec->has_header, "condition", condition_to_json(&codec->condition, whole),
         "scanned_fingerprint", (json_int_t)codec->scanned_fingerprint, "incomplete", incomplete,
-        "shuffle_block", (json_int_t)codec->shuffle_block);
+        "shuffle_block", (json_int_t)codec->shuffle_block, "drops_alpha", codec->drops_alpha);
 }
 
 // Reading. Texts point into the JSON, which the pool keeps.
@@ -62,15 +61,9 @@ static Status storage_from_json(Pool *pool, Codec *codec, json_t *json) {
     return OK;
 }
 
-static void release_json(void *json) {
-    json_decref(json);
-}
-
 static Status codec_parse(Pool *pool, Codec **parsed, const char *text) {
-    json_error_t failure;
-    json_t *json = json_loads(text, 0, &failure), *transforms, *columns, *condition;
-    if (!json) return FAIL("%s", failure.text);
-    TRY(pool_adopt(pool, json, release_json));
+    json_t *json, *transforms, *columns, *condition;
+    TRY(json_from_text(pool, &json, text));
     TRY(POOL_ALLOC(pool, parsed, 1));
     Codec *codec = *parsed;
     const char *kind_name;
@@ -80,6 +73,7 @@ static Status codec_parse(Pool *pool, Codec **parsed, const char *text) {
     TRY(index_from_name(&kind, kind_name, data_kind_names));
     codec->form = (SampleForm){.kind = kind, .bounded = bounded};
     codec->has_header = has_header;
+    codec->drops_alpha = !json_is_false(json_object_get(json, "drops_alpha")); // as format 1 did
     TRY(storage_from_json(pool, codec, json));
     TRY(transforms_from_json(pool, &codec->transforms, &codec->transform_count, transforms));
     TRY(condition_from_json(pool, &codec->condition, condition));
@@ -96,12 +90,7 @@ static Status codec_parse(Pool *pool, Codec **parsed, const char *text) {
 }
 
 static Status codec_print(Pool *pool, const char **text, const Codec *codec) {
-    json_t *json = codec_to_json(codec, true);
-    char *printed = json ? json_dumps(json, JSON_COMPACT) : NULL;
-    json_decref(json);
-    if (!printed) return FAIL("cannot describe the data as JSON");
-    *text = printed;
-    return pool_adopt(pool, printed, free);
+    return text_from_json(pool, text, codec_to_json(codec, true));
 }
 
 Status codec_save(Archive *archive, const Codec *codec) {

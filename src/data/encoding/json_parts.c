@@ -1,6 +1,26 @@
 #include "data/encoding/json_parts.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+Status text_from_json(Pool *pool, const char **text, json_t *json) {
+    char *printed = json ? json_dumps(json, JSON_COMPACT) : NULL;
+    json_decref(json);
+    if (!printed) return FAIL("cannot describe the data as JSON");
+    *text = printed;
+    return pool_adopt(pool, printed, free);
+}
+
+static void release_json(void *json) {
+    json_decref(json);
+}
+
+Status json_from_text(Pool *pool, json_t **json, const char *text) {
+    json_error_t failure;
+    *json = json_loads(text, 0, &failure);
+    if (!*json) return FAIL("%s", failure.text);
+    return pool_adopt(pool, *json, release_json);
+}
 
 json_t *list_append(json_t *list, json_t *item) {
     if (json_array_append_new(list, item) == 0) return list;
@@ -23,6 +43,14 @@ json_t *texts_to_json(const char *const *texts, size_t count) {
     json_t *list = json_array();
     for (size_t i = 0; i < count; i++)
         list = list_append(list, json_string(texts[i]));
+    return list;
+}
+
+json_t *ranges_to_json(const Range *ranges, size_t count) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++)
+        list = list_append(
+            list, json_pack("[II]", (json_int_t)ranges[i].first, (json_int_t)ranges[i].count));
     return list;
 }
 
@@ -60,6 +88,17 @@ Status texts_from_json(Pool *pool, const char ***texts, size_t *count, const jso
     TRY(POOL_ALLOC(pool, texts, *count));
     for (size_t i = 0; i < *count; i++)
         UNPACK(json_array_get(list, i), "s", &(*texts)[i]);
+    return OK;
+}
+
+Status ranges_from_json(Pool *pool, Range **ranges, size_t *count, const json_t *list) {
+    *count = json_array_size(list);
+    TRY(POOL_ALLOC(pool, ranges, *count));
+    for (size_t i = 0; i < *count; i++) {
+        json_int_t first, length;
+        UNPACK(json_array_get(list, i), "[II]", &first, &length);
+        (*ranges)[i] = (Range){first, length};
+    }
     return OK;
 }
 

@@ -6,7 +6,7 @@
 
 typedef enum {
     ARRAY_MEASURED, // its transforms are fitted
-    ARRAY_PIXELS,   // 0 to 255, channels last
+    ARRAY_PIXELS,   // from image files: uint8 or uint16, channels last
     ARRAY_UNSCALED, // near unit scale already
 } ArrayNature;
 
@@ -32,6 +32,9 @@ struct Array {
     size_t fill_count;
     bool *unwritten;     // NULL, or for each row whether a part of it was never written
     const Table *labels; // NULL, or a class for each row
+    // The files that hold its values besides the one that was opened, such as a folder's images.
+    const char **files;
+    size_t file_count;
 };
 
 enum { SIGNATURE_BYTES = 8 };

@@ -25,6 +25,36 @@ static int extents_of(hsize_t extents[H5S_MAX_RANK], hid_t group, const char *na
     return space < 0 ? -1 : H5Sget_simple_extent_dims(space, extents, NULL);
 }
 
+AttributeText hdf5_attribute_text(hid_t object, const char *name) {
+    AttributeText found = {""};
+    if (H5Aexists(object, name) <= 0) return found;
+    SCOPED_HID(attribute, H5Aopen(object, name, H5P_DEFAULT));
+    SCOPED_HID(type, H5Aget_type(attribute));
+    SCOPED_HID(space, H5Aget_space(attribute));
+    if (H5Tget_class(type) != H5T_STRING || H5Sget_simple_extent_npoints(space) != 1) return found;
+    if (H5Tis_variable_str(type) > 0) {
+        char *text = NULL;
+        if (H5Aread(attribute, type, (void *)&text) >= 0 && text)
+            snprintf(found.text, sizeof found.text, "%s", text);
+        (void)H5free_memory(text);
+    } else if (H5Tset_size(type, sizeof found.text) < 0 ||
+               H5Tset_strpad(type, H5T_STR_NULLTERM) < 0 ||
+               H5Aread(attribute, type, found.text) < 0) {
+        found.text[0] = '\0';
+    }
+    return found;
+}
+
+bool hdf5_is_placeholder(hid_t group, const char *name) {
+    static const char bare_dimension[] = "This is a netCDF dimension but not a netCDF variable";
+    hsize_t extents[H5S_MAX_RANK];
+    const int axes = extents_of(extents, group, name);
+    if (axes != 1) return axes == 0;
+    SCOPED_HID(dataset, H5Dopen2(group, name, H5P_DEFAULT));
+    const AttributeText title = hdf5_attribute_text(dataset, "NAME");
+    return strncmp(title.text, bare_dimension, strlen(bare_dimension)) == 0;
+}
+
 static herr_t compare_length(hid_t group, const char *name, const H5L_info_t *link, void *state) {
     (void)link;
     hsize_t extents[H5S_MAX_RANK], *length = state;

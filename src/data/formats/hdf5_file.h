@@ -14,6 +14,16 @@ Status hdf5_open_object(Pool *pool, hid_t *object, const char *path, const char 
 // The type of a number in memory.
 Status hdf5_memory_type(Pool *pool, hid_t *memory_type, ValueType type);
 
+// Empty if the object has no such attribute, or if that is not one text. A long one is cut short.
+typedef struct {
+    char text[512];
+} AttributeText;
+AttributeText hdf5_attribute_text(hid_t object, const char *name);
+
+// Whether a member of a group is there only for NetCDF's bookkeeping: a dimension that has no
+// values, or a single number such as a map projection's. It is no column of a table.
+bool hdf5_is_placeholder(hid_t group, const char *name);
+
 // The values that a dataset declares to mean "no data". There are at most three.
 Status hdf5_find_fills(double *fills, size_t *count, hid_t dataset);
 

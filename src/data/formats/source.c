@@ -159,6 +159,10 @@ Status source_read(Source *source, void *out, bool *incomplete, Range samples) {
     return OK;
 }
 
+void source_widen(const Source *source, double *values, const void *stored, Range samples) {
+    values_widen(values, stored, source->type, samples.count * shape_values(&source->shape));
+}
+
 void source_expect(const Source *source, Range samples) {
     const Array *array = &source->array;
     if (source->open_file == SIZE_MAX || !array->extent.is_known) return;

@@ -28,6 +28,9 @@ Status source_open(Pool *pool, Source **source, const Request *request);
 // `incomplete` may be NULL. It says of each sample whether it has fill values or unwritten parts.
 Status source_read(Source *source, void *out, bool *incomplete, Range samples);
 
+// The values [samples.count x values] that stored samples stand for, with NaN for missing ones.
+void source_widen(const Source *source, double *values, const void *stored, Range samples);
+
 // A hint that these samples will be read soon.
 void source_expect(const Source *source, Range samples);
 

@@ -39,6 +39,14 @@ uint64_t dataset_fingerprint(const Dataset *dataset) {
     return dataset->fingerprint;
 }
 
+const DataFacts *dataset_facts(const Dataset *dataset) {
+    return &dataset->facts;
+}
+
+bool dataset_has_fingerprint(const Dataset *dataset, uint64_t fingerprint) {
+    return fingerprint == dataset->fingerprint;
+}
+
 size_t dataset_count_in_files(const Dataset *dataset) {
     return dataset->stored_count;
 }

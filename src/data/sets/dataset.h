@@ -3,6 +3,7 @@
 
 #include "config/data_options.h"
 #include "data/encoding/codec.h"
+#include "data/encoding/facts.h"
 
 typedef struct Dataset Dataset;
 
@@ -14,6 +15,11 @@ typedef struct Dataset Dataset;
 // its index is category_count or `classes`, one past the last, and it is encoded as all zeros.
 Status dataset_open(Pool *pool, Dataset **dataset, const DataOptions *options, const Codec *known);
 
+// Collective. The same for what should be a checkpoint's own data. Its `facts` spare the scan while
+// the files are unchanged, and keep the order of the samples. Check the fingerprint afterwards.
+Status dataset_reopen(Pool *pool, Dataset **dataset, const DataOptions *options, const Codec *known,
+                      const DataFacts *facts);
+
 // Makes the paths in the options absolute, so that they hold in any folder.
 Status dataset_absolute_options(Pool *pool, DataOptions *options);
 
@@ -24,6 +30,11 @@ const Codec *dataset_codec(const Dataset *dataset);
 size_t dataset_count(const Dataset *dataset);          // samples that training sees
 size_t dataset_held_out_count(const Dataset *dataset); // by --holdout, whatever the seed
 uint64_t dataset_fingerprint(const Dataset *dataset);  // of the content, conditions too
+
+const DataFacts *dataset_facts(const Dataset *dataset);
+
+// Whether a checkpoint's fingerprint is of this data. Format 1 computed it in another way.
+bool dataset_has_fingerprint(const Dataset *dataset, uint64_t fingerprint);
 
 // The files may hold incomplete samples, which are left out. This counts them too, and the other
 // says how many of the files' first `in_files` samples are complete.

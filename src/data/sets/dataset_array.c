@@ -135,12 +135,13 @@ static Status fit_transforms(Pool *pool, Codec *codec, const Dataset *dataset,
     form->kind = is_images ? DATA_IMAGES : is_points ? DATA_POINTS : DATA_FIELDS;
     form->bounded = !is_points;
 
-    const bool is_fitted = !is_images && nature != ARRAY_UNSCALED && !options->values_only;
+    const bool has_fixed_range = is_images && codec->type == VALUE_UINT8;
+    const bool is_fitted = !has_fixed_range && nature != ARRAY_UNSCALED && !options->values_only;
     codec->transform_count = is_fitted ? form->channels : 1;
     TRY(POOL_ALLOC(pool, &codec->transforms, codec->transform_count));
     if (!is_fitted) {
         const Transform identity = {.unit = 1, .gain = 1, .low = -DBL_MAX, .high = DBL_MAX};
-        *codec->transforms = is_images ? transform_of_range(0, UINT8_MAX) : identity;
+        *codec->transforms = has_fixed_range ? transform_of_range(0, UINT8_MAX) : identity;
         return OK;
     }
     SCOPED_POOL(scratch);
@@ -154,7 +155,7 @@ static Status fit_transforms(Pool *pool, Codec *codec, const Dataset *dataset,
 static Status survey(Pool *pool, Extremes *extremes, Dataset *dataset, const Codec *codec) {
     if (!dataset->memory) {
         TRY(scan_fingerprint(&dataset->fingerprint, dataset));
-        if (dataset->source->nature == ARRAY_PIXELS)
+        if (dataset->source->nature == ARRAY_PIXELS && dataset->type == VALUE_UINT8)
             return dataset_set_incomplete(pool, dataset, NULL, 0);
         if (dataset->fingerprint == codec->scanned_fingerprint)
             return dataset_set_incomplete(pool, dataset, codec->incomplete,
@@ -200,6 +201,8 @@ Status dataset_open_array(Pool *pool, Dataset *dataset, const Request *request) 
         TRY(codec_broadcast(pool, &codec));
     }
     dataset->codec = codec;
+    dataset->facts = (DataFacts){dataset->fingerprint, 0, dataset->incomplete,
+                                 dataset->incomplete_count, codec->shuffle_block};
     return dataset_share(pool, &dataset->conditions, conditions,
                          dataset->stored_count * condition_value_count(&codec->condition));
 }

@@ -37,6 +37,13 @@ Status dataset_open(Pool *pool, Dataset **opened, const DataOptions *options, co
     return OK;
 }
 
+Status dataset_reopen(Pool *pool, Dataset **opened, const DataOptions *options, const Codec *known,
+                      const DataFacts *facts) {
+    TRY(dataset_open(pool, opened, options, known));
+    (*opened)->facts.shuffle_block = facts->shuffle_block;
+    return OK;
+}
+
 static Status make_absolute(Pool *pool, const char **text) {
     SCOPED_POOL(scratch);
     Location location;

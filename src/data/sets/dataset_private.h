@@ -13,6 +13,7 @@ struct Dataset {
     size_t stored_count, usable_count, held_out_count, sample_bytes;
     ValueType type; // may differ from that of a known codec
     uint64_t fingerprint;
+    DataFacts facts;
 
     char *memory;       // [stored_count x sample_bytes], one copy a node; NULL if it is on disk
     Source *source;     // NULL for a table

@@ -144,7 +144,8 @@ Status scan_samples(Pool *pool, Extremes *extremes, Dataset *dataset, const Code
         char *stored = dataset->memory ? dataset->memory + first * dataset->sample_bytes : buffer;
         if (dataset->memory) fault_in(stored, block.count * dataset->sample_bytes);
         TRY(source_read(dataset->source, stored, incomplete, block));
-        if (dataset->source->nature == ARRAY_PIXELS) continue; // whole, and of a known range
+        if (dataset->source->nature == ARRAY_PIXELS && dataset->type == VALUE_UINT8)
+            continue; // whole, and of a known range
         TRY(threads_run(STRETCHES, scan_stretch,
                         &(Scan){dataset, codec, extremes, block, stored, incomplete}));
         for (size_t i = 0; i < block.count; i++)

@@ -18,6 +18,21 @@ bool value_type_find(ValueType *type, char family, size_t bytes) {
     return false;
 }
 
+static bool holds(ValueType wide, ValueType narrow) {
+    const ValueTypeInfo *outer = &value_types[wide], *inner = &value_types[narrow];
+    if (narrow == VALUE_BOOL) return true;
+    if (outer->family == inner->family) return outer->bytes >= inner->bytes;
+    const bool has_its_kind =
+        outer->family == 'f' || (outer->family == 'i' && inner->family == 'u');
+    return has_its_kind && outer->bytes > inner->bytes;
+}
+
+ValueType value_type_common(ValueType a, ValueType b) {
+    for (ValueType type = 0; type < VALUE_TYPE_COUNT; type++)
+        if (holds(type, a) && holds(type, b)) return type;
+    return VALUE_FLOAT64;
+}
+
 static double widen_half(uint16_t bits) {
     const int exponent = bits >> 10 & 31, fraction = bits & 1023;
     const double finite = exponent ? (fraction + 1024.0) * (1U << exponent) / 2 : fraction;

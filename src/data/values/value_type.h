@@ -34,6 +34,9 @@ static inline bool value_type_is_whole(ValueType type) {
     return value_types[type].family != 'f';
 }
 
+// The narrowest type that holds the values of both, or float64 if none does.
+ValueType value_type_common(ValueType a, ValueType b);
+
 void values_widen(double *out, const void *stored, ValueType type, size_t count);
 
 // The values must be within the type's range, and whole if it is.
