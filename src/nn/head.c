@@ -51,9 +51,18 @@ static void draw_row(float *sample, float *noise, const Gan *gan, bool exact) {
     }
 }
 
+// Real samples are 0 in the masked features, so anything else would give a fake away.
+static void clear_masked(float *values, const SampleForm *form, size_t rows) {
+    if (!form->masked) return;
+    for (size_t row = 0; row < rows; row++, values += form->features)
+        for (size_t i = 0; i < form->features; i++)
+            values[i] = form->masked[i] ? 0 : values[i];
+}
+
 void head_forward(float *samples, float *noise, const Gan *gan, RandomStream stream, Range rows,
                   bool exact) {
     const size_t features = gan->form.features;
+    clear_masked(samples, &gan->form, rows.count);
     if (!gan->form.one_hot_count) return;
 #pragma omp parallel
     {
@@ -90,6 +99,7 @@ static void hard_backward(float *gradient, const float *sample, size_t count) {
 
 void head_backward(float *gradient, const float *samples, const Gan *gan, size_t rows) {
     const Range *runs = gan->form.one_hots, *end = runs + gan->form.one_hot_count;
+    clear_masked(gradient, &gan->form, rows);
     if (!gan->form.one_hot_count) return;
 #pragma omp parallel for
     for (size_t row = 0; row < rows; row++)

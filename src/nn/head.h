@@ -1,4 +1,5 @@
-// Turns the generator's logits for each one-hot run into a category, by the Gumbel trick.
+// The generator's last stage. It clears the masked features, and turns the logits of each one-hot
+// run into a category by the Gumbel trick.
 //
 // In training, a temperature above 0 softens the draw (Gumbel-softmax). At 0 the critic sees the
 // draw itself, and the gradient is the ReinMax estimate (Liu et al. 2023).

@@ -109,6 +109,7 @@ Status checkpoint_write(const char *path, Trainer *trainer, Settings *settings,
     TRY(archive_set_attribute(archive, "data_fingerprint", (int64_t)data_fingerprint));
     TRY(write_settings(archive, settings));
     TRY(codec_save(archive, trainer->codec));
+    TRY(facts_save(archive, trainer->data_facts));
     TRY(transfer_both_networks(archive, SAVE, trainer));
     TRY(transfer_rank_state(archive, SAVE, trainer));
     return archive_commit(archive);

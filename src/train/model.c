@@ -25,6 +25,7 @@ Status model_open(Pool *pool, Model **opened, const char *run) {
                                  &checkpoint, KEEP_CHOSEN));
     TRY(codec_load(pool, &codec, checkpoint.archive));
     model->codec = codec;
+    TRY(facts_load(pool, &model->data_facts, checkpoint.archive));
     model->step = checkpoint.step;
     model->data_fingerprint = checkpoint.data_fingerprint;
     TRY(gan_build(&model->gan, &settings->network, codec_form(codec)));

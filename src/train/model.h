@@ -3,6 +3,7 @@
 
 #include "config/settings.h"
 #include "data/encoding/codec.h"
+#include "data/encoding/facts.h"
 #include "nn/inference.h"
 
 typedef struct {
@@ -10,6 +11,7 @@ typedef struct {
     int64_t step;
     Settings settings; // `machine` and `run` are not recorded, and have their defaults
     const Codec *codec;
+    const DataFacts *data_facts;
     uint64_t data_fingerprint;
     Gan gan;
     Trained generator, critic;

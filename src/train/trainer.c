@@ -81,6 +81,7 @@ Status trainer_create(Pool *pool, Trainer **created, const Settings *settings, D
     trainer->options = options;
     trainer->loss = &losses[options->loss];
     trainer->codec = dataset_codec(dataset);
+    trainer->data_facts = dataset_facts(dataset);
     trainer->batching =
         (Batching){options->batch, options->norm_group ? options->norm_group : options->batch,
                    comm_share(options->batch)};

@@ -22,6 +22,7 @@ typedef struct {
     const TrainingOptions *options;
     const Loss *loss;
     const Codec *codec;
+    const DataFacts *data_facts;
     Gan gan;
     Sampler *sampler;
     Batching batching;
