@@ -80,6 +80,43 @@ Status folder_create(const char *path) {
     return OK;
 }
 
+size_t file_read_start(char *start, size_t size, const char *path) {
+    struct stat info;
+    const bool is_regular = stat(path, &info) == 0 && S_ISREG(info.st_mode);
+    FILE *file = is_regular ? fopen(path, "rbe") : NULL; // opening a pipe could wait for ever
+    const size_t length = file ? fread(start, 1, size - 1, file) : 0;
+    if (file) (void)fclose(file);
+    start[length] = '\0';
+    return length;
+}
+
+bool file_starts_with(const char *path, const char *text) {
+    char start[256];
+    file_read_start(start, sizeof start, path);
+    return strncmp(start, text, strlen(text)) == 0;
+}
+
+Status file_check_replaceable(const char *path) {
+    struct stat info;
+    if (stat(path, &info) != 0) return OK;
+    if (S_ISDIR(info.st_mode)) return FAIL("%s is a folder", path);
+    if (!S_ISREG(info.st_mode)) return FAIL("%s is not a regular file", path);
+    // access() lets root write anything, so the mode is asked too.
+    const bool has_write_bit = info.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH);
+    return has_write_bit && access(path, W_OK) == 0 ? OK : FAIL("%s is read-only", path);
+}
+
+bool paths_are_same_file(const char *path, const char *other) {
+    struct stat first, second;
+    return stat(path, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+bool path_exists(const char *path) {
+    struct stat info;
+    return lstat(path, &info) == 0;
+}
+
 bool path_is_folder(const char *path) {
     const int earlier_error = errno;
     struct stat info;

@@ -27,6 +27,22 @@ Status file_open(Pool *pool, FILE **stream, const char *path, const char *mode);
 // Makes the folder and its missing parents.
 Status folder_create(const char *path);
 
+// Reads at most `size` - 1 bytes from the start of a regular file, and ends them with a zero. Gives
+// their number, which is 0 for anything that cannot be read.
+size_t file_read_start(char *start, size_t size, const char *path);
+
+bool file_starts_with(const char *path, const char *text);
+
+// Fails if `path` is anything but a free name or a regular file that may be written. Renaming over
+// a file asks neither question.
+Status file_check_replaceable(const char *path);
+
+// Whether both exist and are one file, by whatever names and links.
+bool paths_are_same_file(const char *path, const char *other);
+
+// A symbolic link exists even if it leads nowhere.
+bool path_exists(const char *path);
+
 bool path_is_folder(const char *path);
 
 // Ignores case. `extension` includes its dot.

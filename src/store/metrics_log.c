@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "store/run_folder.h"
 
 const char *const metric_names[METRIC_COUNT] = {
     "step",         "wasserstein", "critic_loss",     "generator_loss",        "penalty",
@@ -42,7 +43,7 @@ Status metrics_read(Pool *pool, MetricsRow **rows, size_t *count, const char *fo
     size_t capacity = 0;
     *rows = NULL;
     *count = 0;
-    TRY(pool_format(&scratch, &path, "%s/metrics.csv", folder));
+    TRY(pool_format(&scratch, &path, "%s/" RUN_METRICS, folder));
     if (access(path, F_OK) != 0 && errno == ENOENT) return OK;
     TRY(file_open(&scratch, &file, path, "re"));
     char line[1024];
@@ -75,7 +76,7 @@ Status metrics_open(Pool *pool, MetricsLog **log, const char *folder, const Metr
     SCOPED_POOL(scratch);
     Draft *draft;
     TRY(POOL_ALLOC(pool, log, 1));
-    TRY(pool_format(pool, &(*log)->path, "%s/metrics.csv", folder));
+    TRY(pool_format(pool, &(*log)->path, "%s/" RUN_METRICS, folder));
     TRY(draft_open(&scratch, &draft, (*log)->path));
     for (int column = 0; column < METRIC_COUNT; column++)
         fprintf(draft->stream, "%s%c", metric_names[column],

@@ -86,6 +86,16 @@ static void unlock(void *claim) {
     (void)close(((Claim *)claim)->descriptor);
 }
 
+// A crash of the machine can leave zeros, which count as an empty file.
+static Status refuse_foreign_lock(const Claim *claim) {
+    Heartbeat found;
+    char line_end = '\0';
+    file_read_start(found.text, sizeof found.text, claim->path);
+    if (!found.text[0]) return OK;
+    if (sscanf(found.text, "%*[^ \n] %*[0-9]%c", &line_end) == 1 && line_end == '\n') return OK;
+    return FAIL("%s was not made by a run; move it away, or choose another --out", claim->path);
+}
+
 Status run_claim(Pool *pool, const char *folder) {
     Claim *claim;
     bool locked;
@@ -94,7 +104,8 @@ Status run_claim(Pool *pool, const char *folder) {
     claim->folder = folder;
     if (gethostname(claim->host, HOST_BYTES - 1) != 0) return FAIL_ERRNO("cannot name this host");
     TRY(pool_format(pool, &claim->path, "%s/.lock", folder));
-    claim->descriptor = open(claim->path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    TRY(refuse_foreign_lock(claim));
+    claim->descriptor = open(claim->path, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
     if (claim->descriptor < 0)
         return FAIL_ERRNO("cannot use the folder %s: cannot write %s", folder, claim->path);
     TRY(pool_adopt(pool, claim, unlock));

@@ -1,9 +1,18 @@
-// The files of a run folder.
+// The names of a run folder's files.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "base/pool.h"
+
+#define RUN_CONFIG "config.ini"
+#define RUN_METRICS "metrics.csv"
+#define RUN_BEST "best.h5"
+#define RUN_REAL_PICTURE "real.png"
+#define RUN_RECORD ".wgan_dist-files"
+
+#define RUN_CONFIG_HEADING "# The settings of this wgan_dist run. Valid as --config."
 
 typedef enum { RUN_CHECKPOINT, RUN_PICTURE, RUN_CHECKPOINT_DRAFT } RunFileKind;
 
@@ -16,13 +25,16 @@ typedef struct {
 Status run_file_path(Pool *pool, const char **path, const char *folder, RunFileKind kind,
                      int64_t step);
 
+// The step in a file's name, or -1 unless the name is spelled exactly as a run would spell it.
+int64_t run_file_step(const char *name, RunFileKind kind);
+
 // The files of one kind, oldest first. A folder that does not exist has none.
 Status run_files_list(Pool *pool, RunFile **files, size_t *count, const char *folder,
                       RunFileKind kind);
 
-// Before a run goes on from `step`, or from -1 for its start: removes half-written files and later
-// pictures, and renames later checkpoints, which are damaged, out of the way.
-Status run_folder_sweep(const char *folder, int64_t step);
+// True from before a run has written its first picture there.
+bool folder_holds_run(const char *folder);
 
-// Removes all but the newest `keep` checkpoints, unless that is 0.
-Status run_folder_prune(const char *folder, size_t keep);
+// Whether the run in this path's folder uses its name, now or later. Other names cost no system
+// call.
+bool run_keeps_file(const char *path);

@@ -9,6 +9,7 @@
 #include "kernel/sums.h"
 #include "store/run_folder.h"
 #include "train/checkpoint.h"
+#include "train/ownership.h"
 #include "train/step.h"
 
 enum { MEASUREMENTS_PER_RUN = 20, CHECKED_SAMPLES = 64 };
@@ -71,15 +72,20 @@ static Status inspect(Session *session, Chores due, MetricsRow *row) {
 }
 
 static Status write_checkpoint(Session *session, const char *path) {
-    return checkpoint_write(path, session->trainer, session->settings,
-                            dataset_fingerprint(session->dataset));
+    TRY(run_record_announce(session->record, path));
+    TRY(checkpoint_write(path, session->trainer, session->settings,
+                         dataset_fingerprint(session->dataset)));
+    return run_record_confirm(session->record, path);
 }
 
 static Status draw_samples(const Session *session) {
     SCOPED_POOL(scratch);
     const char *folder = session->settings->run.out, *path;
     TRY(run_file_path(&scratch, &path, folder, RUN_PICTURE, session->trainer->progress.step));
-    return monitor_draw_samples(&session->monitor, session->trainer->codec, path);
+    if (!ownership_allows(session, path)) return OK;
+    TRY(run_record_announce(session->record, path));
+    TRY(monitor_draw_samples(&session->monitor, session->trainer->codec, path));
+    return run_record_confirm(session->record, path);
 }
 
 static Status keep_if_best(Session *session, double distance) {
@@ -87,19 +93,19 @@ static Status keep_if_best(Session *session, double distance) {
     const char *folder = session->settings->run.out, *path;
     if (distance >= session->best_distance) return OK;
     session->best_distance = distance;
-    TRY(pool_format(&scratch, &path, "%s/best.h5", folder));
-    return write_checkpoint(session, path);
+    TRY(pool_format(&scratch, &path, "%s/" RUN_BEST, folder));
+    return ownership_allows(session, path) ? write_checkpoint(session, path) : OK;
 }
 
 // The log goes to disk first, so that it never ends before a checkpoint does.
 static Status save(Session *session) {
     SCOPED_POOL(scratch);
-    const RunOptions *run = &session->settings->run;
-    const char *path;
+    const char *folder = session->settings->run.out, *path;
     TRY(metrics_flush_to_disk(session->log));
-    TRY(run_file_path(&scratch, &path, run->out, RUN_CHECKPOINT, session->trainer->progress.step));
+    TRY(run_file_path(&scratch, &path, folder, RUN_CHECKPOINT, session->trainer->progress.step));
+    TRY(ownership_make_way(session, path));
     TRY(write_checkpoint(session, path));
-    return run_folder_prune(run->out, run->keep);
+    return ownership_prune(session);
 }
 
 static Status write_files(Session *session, Chores due, const MetricsRow *row) {

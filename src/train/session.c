@@ -3,16 +3,14 @@
 #include <ctype.h>
 #include <math.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/files.h"
 #include "comm/comm.h"
 #include "store/run_claim.h"
 #include "store/run_folder.h"
 #include "train/checkpoint.h"
+#include "train/ownership.h"
 #include "train/session_data.h"
-
-static const char config_heading[] = "# The settings of this wgan_dist run. Valid as --config.\n";
 
 Status session_name_folder(Pool *pool, Settings *settings) {
     if (!settings->data.data) return FAIL_USAGE("--data is empty");
@@ -30,41 +28,24 @@ Status session_name_folder(Pool *pool, Settings *settings) {
                        length ? name : "data");
 }
 
-// A folder without checkpoints may be the user's own, with a config.ini that is not ours to
-// replace.
-static Status refuse_foreign_config(const char *folder) {
-    SCOPED_POOL(scratch);
-    const char *path;
-    FILE *file;
-    char line[sizeof config_heading] = "";
-    TRY(pool_format(&scratch, &path, "%s/config.ini", folder));
-    if (access(path, F_OK) != 0) return OK;
-    TRY(file_open(&scratch, &file, path, "re"));
-    if (fgets(line, sizeof line, file) && strcmp(line, config_heading) == 0) return OK;
-    return FAIL("%s was not written by a run, and would be replaced; choose another --out", path);
-}
-
-// For rank 0. Gives the checkpoint to continue from, or else the one that --init-from names.
-static Status survey_folder(Pool *pool, const char **own, const char **borrowed,
-                            const Settings *settings) {
-    const char *folder = settings->run.out;
+// For rank 0. Finds the checkpoint to continue from, or else the one that --init-from names.
+static Status survey_folder(Pool *pool, Session *session, const char **borrowed) {
+    const char *folder = session->settings->run.out;
+    const char *init_from = session->settings->training.init_from;
     TRY(run_claim(pool, folder));
-    TRY(checkpoint_find_newest(pool, own, folder));
-    if (*own) return OK;
-    TRY(refuse_foreign_config(folder));
-    return settings->training.init_from
-               ? checkpoint_locate(pool, borrowed, settings->training.init_from)
-               : OK;
+    TRY(checkpoint_find_newest(pool, &session->resumed_from, folder));
+    TRY(ownership_survey(pool, session));
+    return init_from && !session->resumed_from ? checkpoint_locate(pool, borrowed, init_from) : OK;
 }
 
 static Status write_config(Settings *settings) {
     SCOPED_POOL(scratch);
     const char *path, *text;
     Draft *draft;
-    TRY(pool_format(&scratch, &path, "%s/config.ini", settings->run.out));
+    TRY(pool_format(&scratch, &path, "%s/" RUN_CONFIG, settings->run.out));
     TRY(config_format(&scratch, &text, (const OptionSet[]){SETTINGS_SETS(settings), {0}}));
     TRY(draft_open(&scratch, &draft, path));
-    fprintf(draft->stream, "%s\n%s", config_heading, text);
+    fprintf(draft->stream, RUN_CONFIG_HEADING "\n\n%s", text);
     return draft_commit(draft);
 }
 
@@ -82,13 +63,22 @@ static Status continue_log(Pool *pool, Session *session) {
     return metrics_open(pool, &session->log, session->settings->run.out, rows, kept);
 }
 
+// A continued run has the same data, so its picture is drawn only if it is missing.
+static Status draw_real_samples(Session *session) {
+    SCOPED_POOL(scratch);
+    const char *path;
+    TRY(pool_format(&scratch, &path, "%s/" RUN_REAL_PICTURE, session->settings->run.out));
+    if (session->resumed_from && path_exists(path)) return OK;
+    TRY(run_record_announce(session->record, path));
+    TRY(monitor_draw_real(&session->monitor, session->trainer->codec, path));
+    return run_record_confirm(session->record, path);
+}
+
 static Status write_first_files(Pool *pool, Session *session) {
-    const char *picture;
+    TRY(ownership_take(session));
     TRY(continue_log(pool, session));
     TRY(write_config(session->settings));
-    TRY(run_folder_sweep(session->settings->run.out, session->saved_step));
-    TRY(pool_format(pool, &picture, "%s/real.png", session->settings->run.out));
-    return monitor_draw_real(&session->monitor, session->trainer->codec, picture);
+    return draw_real_samples(session);
 }
 
 Status session_open(Pool *pool, Session *session, Settings *settings) {
@@ -97,8 +87,7 @@ Status session_open(Pool *pool, Session *session, Settings *settings) {
     Checkpoint checkpoint;
     *session = (Session){settings, .saved_step = -1, .best_distance = INFINITY};
     TRY(session_name_folder(pool, settings));
-    TRY(comm_agree(
-        comm_rank() == 0 ? survey_folder(pool, &session->resumed_from, &borrowed, settings) : OK));
+    TRY(comm_agree(comm_rank() == 0 ? survey_folder(pool, session, &borrowed) : OK));
     TRY(comm_broadcast_text(pool, &session->resumed_from));
     TRY(comm_broadcast_text(pool, &borrowed));
 

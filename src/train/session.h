@@ -2,6 +2,7 @@
 #pragma once
 
 #include "store/metrics_log.h"
+#include "store/run_record.h"
 #include "train/monitor.h"
 #include "train/phases.h"
 
@@ -13,8 +14,9 @@ typedef struct {
     const char *resumed_from; // a checkpoint, or NULL
     int64_t saved_step;       // of the newest checkpoint, or -1
 
-    // Over all the jobs of the run. They are right on rank 0, which alone has the log.
+    // Over all the jobs of the run. They are right on rank 0, which alone writes files.
     MetricsLog *log;
+    RunRecord *record;
     Phases phases;
     double best_distance;
 } Session;

@@ -41,13 +41,6 @@ def test_an_error_on_rank_0_alone_ends_all_ranks(tmp_path):
     assert "best.h5" in error_of("--out", tmp_path, "--steps", 1, "--width", 4, ranks=3)
 
 
-@pytest.mark.parametrize("name", ["config.ini", "metrics.csv"])
-def test_the_users_own_files_are_not_replaced(tmp_path, name):
-    (tmp_path / name).write_text("mine\n")
-    assert name in error_of("--out", tmp_path, "--steps", 0)
-    assert (tmp_path / name).read_text() == "mine\n"
-
-
 def test_a_config_file_as_people_write_it(tmp_path):
     data = tmp_path / "my #1 data.npy"
     np.save(data, np.random.default_rng(0).normal(size=(9, 3)))

@@ -67,7 +67,7 @@ def test_a_signal_to_one_rank_stops_them_all_inside_a_warm_up_step(tmp_path):
 
 @pytest.mark.parametrize("number, ranks", [(signal.SIGINT, None), (signal.SIGUSR1, 2)])
 def test_a_signal_during_start_up_ends_the_job_at_once(tmp_path, number, ranks):
-    os.mkfifo(tmp_path / "config.ini")  # reading it never ends
+    os.mkfifo(tmp_path / ".wgan_dist-files")  # reading it never ends
     with Job(*TINY, "--out", tmp_path, ranks=ranks) as job:
         wait_until((tmp_path / ".lock").exists)
         job.send_signal(number)
