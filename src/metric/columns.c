@@ -5,6 +5,9 @@
 #include "metric/line.h"
 #include "metric/moments.h"
 
+// A number has up to two coordinates, so every paired column has room for those.
+enum { MOST_PAIRED_COLUMNS = 512, MOST_PAIRED_COORDINATES = 2 * MOST_PAIRED_COLUMNS };
+
 Status category_shares(Pool *pool, double **shares, const SampleSet *set, size_t column) {
     const Codec *codec = set->space->codec;
     const size_t missing = codec->columns[column].category_count + 1;
@@ -63,23 +66,83 @@ static double pair_error(const Moments *a, const Moments *b, Range first, Range 
     return error;
 }
 
+// The coordinates whose correlations are measured.
+typedef struct {
+    size_t *coordinates;
+    size_t count;
+    size_t *columns; // that they come from
+    Range *places;   // of each such column in `coordinates`
+    size_t column_count;
+} Choice;
+
+// All of a column's coordinates or, of a category that has too many, the commonest levels.
+static Status choose_levels(Choice *choice, const SampleSet *real, size_t column, size_t most) {
+    SCOPED_POOL(pool);
+    const Range all = real->space->coordinates[column];
+    const size_t count = min_size(all.count, most);
+    choice->columns[choice->column_count] = column;
+    choice->places[choice->column_count++] = (Range){choice->count, count};
+    if (count == all.count) {
+        for (size_t i = 0; i < count; i++)
+            choice->coordinates[choice->count++] = all.first + i;
+        return OK;
+    }
+    double *shares;
+    TRY(category_shares(&pool, &shares, real, column));
+    for (size_t i = 0; i < count; i++) {
+        const size_t commonest = index_of_largest(shares, all.count);
+        choice->coordinates[choice->count++] = all.first + commonest;
+        shares[commonest] = -1;
+    }
+    return OK;
+}
+
+// Pairs grow with the square of the coordinates, so a wide table gives evenly spaced columns.
+static Status choose_coordinates(Pool *pool, Choice *choice, const SampleSet *real) {
+    const Space *space = real->space;
+    const size_t all = space->codec->value_count, stride = divide_up(all, MOST_PAIRED_COLUMNS);
+    const size_t most_levels = space->features <= MOST_PAIRED_COORDINATES
+                                   ? MOST_PAIRED_COORDINATES
+                                   : MOST_PAIRED_COORDINATES / divide_up(all, stride);
+    *choice = (Choice){0};
+    TRY(POOL_ALLOC(pool, &choice->coordinates, MOST_PAIRED_COORDINATES));
+    TRY(POOL_ALLOC(pool, &choice->columns, MOST_PAIRED_COLUMNS));
+    TRY(POOL_ALLOC(pool, &choice->places, MOST_PAIRED_COLUMNS));
+    for (size_t column = 0; column < all; column += stride)
+        if (space->coordinates[column].count) TRY(choose_levels(choice, real, column, most_levels));
+    return OK;
+}
+
+static Status measure_chosen(Pool *pool, Moments *moments, const SampleSet *set,
+                             const Choice *choice) {
+    SCOPED_POOL(scratch);
+    float *chosen; // [samples x choice->count]
+    TRY(POOL_ALLOC(&scratch, &chosen, set->count * choice->count));
+    for (size_t i = 0; i < set->count; i++)
+        for (size_t j = 0; j < choice->count; j++)
+            chosen[i * choice->count + j] =
+                point_at(sample_set_points(set), i)[choice->coordinates[j]];
+    return moments_measure(pool, moments, (Points){chosen, set->count, choice->count});
+}
+
 static Status measure_pairs(ColumnErrors *errors, const SampleSet *real, const SampleSet *other) {
     SCOPED_POOL(pool);
-    const Range *coordinates = real->space->coordinates;
+    Choice choice;
     Moments a, b;
-    TRY(moments_measure(&pool, &a, sample_set_points(real)));
-    TRY(moments_measure(&pool, &b, sample_set_points(other)));
+    TRY(choose_coordinates(&pool, &choice, real));
+    if (choice.column_count < 2) return OK;
+    TRY(measure_chosen(&pool, &a, real, &choice));
+    TRY(measure_chosen(&pool, &b, other, &choice));
     double sum = 0, pairs = 0;
-    for (size_t second = 0; second < real->space->codec->value_count; second++)
+    for (size_t second = 0; second < choice.column_count; second++)
         for (size_t first = 0; first < second; first++) {
-            if (!coordinates[first].count || !coordinates[second].count) continue;
-            const double error = pair_error(&a, &b, coordinates[first], coordinates[second]);
+            const double error = pair_error(&a, &b, choice.places[first], choice.places[second]);
             sum += error;
             pairs++;
             if (error <= errors->pair_worst) continue;
             errors->pair_worst = error;
-            errors->worst_pair[0] = first;
-            errors->worst_pair[1] = second;
+            errors->worst_pair[0] = choice.columns[first];
+            errors->worst_pair[1] = choice.columns[second];
         }
     errors->pair_mean = sum / pairs;
     return OK;
@@ -88,7 +151,7 @@ static Status measure_pairs(ColumnErrors *errors, const SampleSet *real, const S
 Status column_errors_measure(Pool *pool, ColumnErrors *errors, const SampleSet *real,
                              const SampleSet *other) {
     const Codec *codec = real->space->codec;
-    *errors = (ColumnErrors){.pair_worst = NAN};
+    *errors = (ColumnErrors){.pair_mean = NAN, .pair_worst = NAN};
     TRY(POOL_ALLOC(pool, &errors->each, codec->value_count));
     double sum = 0, measured = 0;
     for (size_t i = 0; i < codec->value_count; i++) {

@@ -7,7 +7,7 @@
 #include "metric/line.h"
 #include "metric/sliced.h"
 
-enum { PARTS = 4, FEWEST = 5, FEWEST_TO_FAIL = 30, DIRECTIONS = 64 };
+enum { QUARTERS = 4, FEWEST = 5, FEWEST_TO_FAIL = 30, DIRECTIONS = 64 };
 
 // The samples whose condition has value number `value` in (above, up_to].
 typedef struct {
@@ -19,7 +19,8 @@ typedef struct {
     Pool *pool; // for the selected points
     const SampleSet *reference, *compared;
     uint64_t seed;
-    Points *sources, *sinks; // two for each group
+    size_t first_group;
+    Points *sources, *sinks; // two for each group from that one on
 } Judge;
 
 static Status select_points(Pool *pool, Points *points, const SampleSet *set, Selection selection) {
@@ -58,8 +59,8 @@ static Status add_group(ConditionScores *scores, const Judge *judge, const char 
         const Points any = points_part(sample_set_points(&judge->compared[side]), 0, chosen.count);
         TRY(measure_sliced(&group.sliced_w1[side], judge, real, chosen));
         TRY(measure_sliced(&group.sliced_w1_unconditioned[side], judge, real, any));
-        judge->sources[2 * scores->count + side] = real;
-        judge->sinks[2 * scores->count + side] = chosen;
+        judge->sources[2 * (scores->count - judge->first_group) + side] = real;
+        judge->sinks[2 * (scores->count - judge->first_group) + side] = chosen;
     }
     scores->groups[scores->count++] = group;
     return OK;
@@ -74,8 +75,8 @@ static Status add_number_groups(Pool *pool, ConditionScores *scores, const Judge
     const size_t count = line_sort_present(sorted, reference->conditions + value, reference->count,
                                            condition_value_count(condition));
     Selection selection = {value, -INFINITY, -INFINITY};
-    for (size_t part = 0, first = 0; part < PARTS && first < count; part++) {
-        const double top = sorted[divide_up((part + 1) * count, PARTS) - 1];
+    for (size_t part = 0, first = 0; part < QUARTERS && first < count; part++) {
+        const double top = sorted[divide_up((part + 1) * count, QUARTERS) - 1];
         if (top < sorted[first]) continue; // ties went to the part before
         const char *name;
         TRY(pool_format(pool, &name, "%s %.4g", condition->names[value], sorted[first]));
@@ -106,25 +107,38 @@ static void conclude(ConditionScores *scores) {
     scores->fails |= scores->use < 0.5;
 }
 
+// The groups of the class, or of one number. Their samples are held only meanwhile.
+static Status add_groups(Pool *pool, ConditionScores *scores, Judge judge, size_t value) {
+    SCOPED_POOL(scratch);
+    const Space *space = judge.reference->space;
+    const Condition *condition = &space->codec->condition;
+    const size_t classes = value == 0 ? condition->classes : 0;
+    const size_t most_pairs = 2 * max_size(classes, QUARTERS);
+    double *exact;
+    judge.pool = &scratch;
+    judge.first_group = scores->count;
+    TRY(POOL_ALLOC(&scratch, &judge.sources, most_pairs));
+    TRY(POOL_ALLOC(&scratch, &judge.sinks, most_pairs));
+    TRY(POOL_ALLOC(&scratch, &exact, most_pairs));
+    for (size_t i = 0; i < classes; i++)
+        TRY(add_group(scores, &judge, condition->class_names[i], (Selection){0, i - 0.5, i + 0.5}));
+    if (!classes) TRY(add_number_groups(pool, scores, &judge, value));
+    const size_t pairs = 2 * (scores->count - judge.first_group);
+    TRY(exact_w1_each(exact, judge.sources, judge.sinks, pairs));
+    for (size_t i = 0; i < pairs; i++)
+        scores->groups[judge.first_group + i / 2].w1[i % 2] = exact[i] * space->unit;
+    return OK;
+}
+
 Status conditions_measure(Pool *pool, ConditionScores *scores, const SampleSet *reference,
                           const SampleSet compared[2], uint64_t seed) {
-    SCOPED_POOL(scratch);
     const Condition *condition = &reference->space->codec->condition;
-    const size_t most = condition->classes + PARTS * condition->numbers;
-    Judge judge = {.pool = &scratch, .reference = reference, .compared = compared, .seed = seed};
-    double *exact;
+    const size_t parts = min_size(condition_value_count(condition), MOST_JUDGED_PARTS);
+    const Judge judge = {.reference = reference, .compared = compared, .seed = seed};
     *scores = (ConditionScores){0};
-    TRY(POOL_ALLOC(pool, &scores->groups, most));
-    TRY(POOL_ALLOC(&scratch, &judge.sources, 2 * most));
-    TRY(POOL_ALLOC(&scratch, &judge.sinks, 2 * most));
-    TRY(POOL_ALLOC(&scratch, &exact, 2 * most));
-    for (size_t i = 0; i < condition->classes; i++)
-        TRY(add_group(scores, &judge, condition->class_names[i], (Selection){0, i - 0.5, i + 0.5}));
-    for (size_t i = condition->classes > 0; i < condition_value_count(condition); i++)
-        TRY(add_number_groups(pool, scores, &judge, i));
-    TRY(exact_w1_each(exact, judge.sources, judge.sinks, 2 * scores->count));
-    for (size_t i = 0; i < 2 * scores->count; i++)
-        scores->groups[i / 2].w1[i % 2] = exact[i] * reference->space->unit;
+    TRY(POOL_ALLOC(pool, &scores->groups, condition->classes + QUARTERS * parts));
+    for (size_t value = 0; value < parts; value++)
+        TRY(add_groups(pool, scores, judge, value));
     conclude(scores);
     return OK;
 }

@@ -3,6 +3,8 @@
 
 #include "metric/sample_set.h"
 
+enum { MOST_JUDGED_PARTS = 16 }; // of a condition: its class and its numbers
+
 // Each of these has the model's figure, then that of real data in the model's place.
 typedef struct {
     const char *name;

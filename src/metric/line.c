@@ -44,6 +44,13 @@ size_t line_sort_present(double *sorted, const double *values, size_t count, siz
     return present;
 }
 
+size_t index_of_largest(const double *values, size_t count) {
+    size_t largest = 0;
+    for (size_t i = 1; i < count; i++)
+        if (values[i] > values[largest]) largest = i;
+    return largest;
+}
+
 // Walks both quantile functions. Mass is counted in units of 1 / (a_count * b_count).
 double line_w1(const float *a, size_t a_count, const float *b, size_t b_count) {
     double cost = 0;

@@ -1,8 +1,11 @@
 """The eval command, on models that are trained to be good or to have one fault."""
 
+import os
+import subprocess
+
 import numpy as np
 import pytest
-from program import error_of, run, run_json
+from program import ENVIRONMENT, command, error_of, run, run_json
 
 QUICK = "--loss wgan-sn --width 48 --batch 128 --latent 8 --lr 2e-3 --lr-final 0"
 CORNERS = np.array([[0, 0], [0, 4], [4, 0], [4, 4]])
@@ -126,3 +129,26 @@ def test_images_get_a_frechet_distance_and_a_spectrum(tmp_path):
     assert result["frechet"] > 3 * result["floor"]["frechet"]
     assert result["spectrum"]["real"] == pytest.approx([1 / 3] * 4, rel=0.15)
     assert result["floor"]["spectrum_error"] < 0.15 < result["spectrum_error"]
+
+
+@pytest.mark.parametrize(("columns", "levels"), [(60, 300), (9000, 0)])
+def test_memory_does_not_grow_with_the_square_of_a_tables_width(tmp_path, columns, levels):
+    random = np.random.default_rng(9)
+    if levels:
+        cells = np.char.add("v", random.integers(0, levels, (4000, columns)).astype(str))
+    else:
+        cells = random.standard_normal((60, columns)).round(2)
+    data = tmp_path / "wide.csv"
+    np.savetxt(
+        data, cells, "%s", ",", header=",".join(f"c{i}" for i in range(columns)), comments=""
+    )
+    model = train(data, "--width", 8, "--batch", 16, steps=1)
+    for words in (
+        ["eval", model],
+        ["report", model, "-o", tmp_path / "r.html"],
+        ["distance", data, data],
+    ):
+        child = subprocess.Popen(command(*words, "-n", 30, "--threads", 1), env=ENVIRONMENT)
+        _, status, usage = os.wait4(child.pid, 0)
+        assert status == 0
+        assert usage.ru_maxrss < 500_000  # in KB; two covariances would take 650 MB or more
