@@ -18,6 +18,7 @@ dependencies:
   - zlib
   - xxhash
   - jansson
+  - fftw
   # For make test.
   - pytest
   - numpy

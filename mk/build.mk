@@ -17,7 +17,8 @@ LIBS := $(LIBRARY_LIBS) $(LDLIBS)
 
 # $(call announce,VERB) starts a recipe's line, and prints the verb and the target in its place.
 announce = $(if $(V),,@printf '  %-3s%s\n' $1 $@;)
-LINK = $(call announce,LD) $(CC) -fopenmp $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o %.a,$^) $(LIBS)
+LINK = $(call announce,LD) $(CC) -fopenmp $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o %.a,$^) \
+    $(FFTW_LIBS) $(LIBS)
 # For an inner make, unless the user has chosen a number of jobs.
 ON_ALL_CORES = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 
@@ -38,6 +39,7 @@ $(PROGRAM): $(call objects_of,$(filter src/cli/%,$(SOURCES))) $(CORE)
 $(CORE): $(call objects_of,$(filter-out src/cli/%,$(SOURCES)))
 	$(call announce,AR) rm -f $@ && $(AR) qcs $@ $^
 
+$(BUILD)/$(SONAME): FFTW_LIBS :=
 $(BUILD)/$(SONAME): $(API_OBJECTS) $(CORE) mk/libwgan.map
 	$(LINK) -shared -Wl,-soname,$(SONAME),--version-script,mk/libwgan.map
 
@@ -64,7 +66,7 @@ $(BUILD)/flags: FORCE
 
 info:
 	@echo compile: $(COMPILE)
-	@echo link: $(LDFLAGS) $(LIBS)
+	@echo link: $(LDFLAGS) $(FFTW_LIBS) $(LIBS)
 	@echo oneDNN: $(DNNL)
 
 -include $(shell find $(BUILD) -name '*.d' 2>/dev/null)

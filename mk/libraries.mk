@@ -1,4 +1,4 @@
-# Finds the compiler, MPI and the other libraries: LIBRARY_CFLAGS and LIBRARY_LIBS.
+# Finds the compiler, MPI and the other libraries: LIBRARY_CFLAGS, LIBRARY_LIBS and FFTW_LIBS.
 MPICC ?= mpicc
 PKG_CONFIG ?= pkg-config
 ifeq ($(origin CC),default)
@@ -51,11 +51,17 @@ LIBRARIES := $(HDF5) $(call library,openblas,openblas) $(call library,png,libpng
     $(call library,jpeg,libjpeg) $(call library,exif,libexif) $(call library,z,zlib) \
     $(call library,xxhash,libxxhash) $(call library,jansson,jansson) -lcsv \
     $(if $(filter yes,$(DNNL)),-ldnnl) $(if $(call defines,iconv.h,_LIBICONV_VERSION),-liconv) -lm
-ask_packages = $(shell $(PKG_CONFIG) $1 $(filter-out -l%,$(LIBRARIES)) 2>/dev/null)
+# Only the program measures spectra, so libwgan is linked without this one.
+FFTW := $(call library,fftw3,fftw3)
 
-LIBRARY_CFLAGS := $(FIRST_INCLUDES) $(call as_system,$(call ask_packages,--cflags))
-LINKED := $(addprefix -L,$(call in_prefixes,lib lib64)) $(call ask_packages,--libs) \
-    $(filter -l%,$(LIBRARIES))
+# $(call ask_packages,OPTION,LIBRARIES) asks pkg-config about those that it knows.
+ask_packages = $(shell $(PKG_CONFIG) $1 $(filter-out -l%,$2) 2>/dev/null)
+link_flags = $(call ask_packages,--libs,$1) $(filter -l%,$1)
 # The program remembers where its libraries are, so that a job needs no LD_LIBRARY_PATH.
-RUN_PATHS := $(patsubst -L%,-Xlinker -rpath=%,$(filter-out -L/usr/lib%,$(filter -L%,$(LINKED))))
-LIBRARY_LIBS := $(LINKED) $(RUN_PATHS) $(MPI_LIBS)
+with_run_paths = $1 $(patsubst -L%,-Xlinker -rpath=%,$(filter-out -L/usr/lib%,$(filter -L%,$1)))
+
+LIBRARY_CFLAGS := $(FIRST_INCLUDES) \
+    $(call as_system,$(call ask_packages,--cflags,$(LIBRARIES) $(FFTW)))
+LINKED := $(addprefix -L,$(call in_prefixes,lib lib64)) $(call link_flags,$(LIBRARIES))
+LIBRARY_LIBS := $(call with_run_paths,$(LINKED)) $(MPI_LIBS)
+FFTW_LIBS := $(call with_run_paths,$(call link_flags,$(FFTW)))

@@ -64,7 +64,11 @@ static Status measure_arrays(Evaluation *e) {
                              reference.count / SAMPLES_A_COMPONENT);
     TRY(principal_axes(&pool, &axes, reference, e->components));
     TRY(points_project(&pool, &projected_reference, reference, axes));
-    if (form->axes) TRY(spectrum_measure(&e->reference_spectrum, reference, form));
+    Periodogram periodogram;
+    if (form->axes) {
+        TRY(periodogram_create(&pool, &periodogram, reference, form));
+        TRY(spectrum_measure(&e->reference_spectrum, &periodogram, reference));
+    }
     for (int side = 0; side < SIDES; side++) {
         const Points other = sample_set_points(&e->compared[side]);
         double *scores = e->scores[side].of;
@@ -73,7 +77,7 @@ static Status measure_arrays(Evaluation *e) {
         TRY(frechet_distance(&scores[MEASURE_FRECHET], projected_reference, projected));
         scores[MEASURE_FRECHET] *= e->space.unit * e->space.unit;
         if (!form->axes) continue;
-        TRY(spectrum_measure(&e->spectra[side], other, form));
+        TRY(spectrum_measure(&e->spectra[side], &periodogram, other));
         scores[MEASURE_SPECTRUM_ERROR] = spectrum_error(&e->spectra[side], &e->reference_spectrum);
     }
     return OK;

@@ -64,14 +64,23 @@ Test(moments, principal_axes_are_those_of_most_variance) {
     cr_assert_float_eq(fabsf(point_at(axes, 1)[70]), 1, 0.01);
 }
 
-Test(spectrum, a_wave_lands_in_its_bin_at_any_size) {
+static Spectrum spectrum_of(const float *values, size_t count, const SampleForm *form) {
+    SCOPED_POOL(pool);
+    const Points samples = {values, count, form->features};
+    Periodogram periodogram;
+    Spectrum spectrum;
+    ASSERT_OK(periodogram_create(&pool, &periodogram, samples, form));
+    ASSERT_OK(spectrum_measure(&spectrum, &periodogram, samples));
+    return spectrum;
+}
+
+Test(spectrum, a_periodic_wave_lands_in_its_bin_at_any_size) {
     const SampleForm form = {.axes = 2, .extent = {30, 14}, .channels = 1, .features = 420};
     float wave[420];
     for (int y = 0; y < 30; y++)
         for (int x = 0; x < 14; x++)
             wave[y * 14 + x] = 5 + sin(2 * M_PI * (y * 6 / 30.0 + x * 3 / 14.0));
-    Spectrum spectrum;
-    ASSERT_OK(spectrum_measure(&spectrum, (Points){wave, 1, 420}, &form));
+    const Spectrum spectrum = spectrum_of(wave, 1, &form);
     cr_assert_eq(spectrum.bins, 15);
     for (size_t bin = 0; bin < spectrum.bins; bin++)
         cr_assert_eq(spectrum.power[bin] > 1e-6, fabs(spectrum.frequency[bin] - 0.293) < 0.016);
@@ -81,9 +90,33 @@ Test(spectrum, white_noise_has_its_variance_everywhere) {
     const SampleForm form = {.axes = 3, .extent = {6, 5, 8}, .channels = 2, .features = 480};
     static float noise[480 * 400];
     draw(noise, 480 * 400, 4);
-    Spectrum spectrum;
-    ASSERT_OK(spectrum_measure(&spectrum, (Points){noise, 400, 480}, &form));
+    const Spectrum spectrum = spectrum_of(noise, 400, &form);
     cr_assert_eq(spectrum.bins, 4);
     for (size_t bin = 0; bin < spectrum.bins; bin++)
         cr_assert_float_eq(spectrum.power[bin], 1, 0.08);
+}
+
+Test(spectrum, a_loud_hum_does_not_leak_into_the_noise_of_a_signal) {
+    enum { LENGTH = 1009, COUNT = 100 }; // a prime length
+    const SampleForm form = {.axes = 1, .extent = {LENGTH}, .channels = 1, .features = LENGTH};
+    static float signal[LENGTH * COUNT];
+    draw(signal, LENGTH * COUNT, 5);
+    for (int i = 0; i < LENGTH * COUNT; i++)
+        signal[i] += 1000 * sin(0.0157 * i);
+    const Spectrum spectrum = spectrum_of(signal, COUNT, &form);
+    for (size_t bin = 2; bin < spectrum.bins; bin++)
+        cr_assert_float_eq(spectrum.power[bin], 1, 0.3);
+}
+
+Test(spectrum, a_slope_does_not_leak_into_the_noise_of_a_map) {
+    enum { SIDE = 32, COUNT = 200 };
+    const SampleForm form = {
+        .axes = 2, .extent = {SIDE, SIDE}, .channels = 1, .features = SIDE * SIDE};
+    static float maps[SIDE * SIDE * COUNT];
+    draw(maps, SIDE * SIDE * COUNT, 6);
+    for (int i = 0; i < SIDE * SIDE * COUNT; i++)
+        maps[i] += i % SIDE;
+    const Spectrum spectrum = spectrum_of(maps, COUNT, &form);
+    for (size_t bin = 5; bin < spectrum.bins; bin++)
+        cr_assert_float_eq(spectrum.power[bin], 1, 0.1);
 }

@@ -1,0 +1,211 @@
+#include "metric/periodogram.h"
+
+#include <fftw3.h>
+#include <math.h>
+#include <omp.h>
+
+enum { PROBED_VALUES = 1 << 20, FEWEST_PROBES = 8, NO_BAND = -1 };
+
+// An axis is periodic unless the step across its edge is this many times the others, in mean
+// square.
+static const double VISIBLE_JUMP = 1.5;
+
+size_t longest_extent(const SampleForm *form) {
+    size_t longest = 0;
+    for (int axis = 0; axis < form->axes; axis++)
+        longest = max_size(longest, form->extent[axis]);
+    return longest;
+}
+
+static double squared_gap(const float *a, const float *b, size_t count) {
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += (a[i] - b[i]) * (a[i] - b[i]);
+    return sum;
+}
+
+Steps steps_along(const float *sample, const SampleForm *form, int axis) {
+    // The sample is [lines][extent][stride].
+    const size_t extent = form->extent[axis];
+    size_t stride = form->channels;
+    for (int later = axis + 1; later < form->axes; later++)
+        stride *= form->extent[later];
+    const size_t lines = form->features / (extent * stride), last = (extent - 1) * stride;
+    Steps steps = {0};
+    for (size_t line = 0; extent > 1 && line < lines; line++) {
+        const float *first = sample + line * extent * stride;
+        steps.inside += squared_gap(first, first + stride, last) / (lines * last);
+        steps.across_edge += squared_gap(first, first + last, stride) / (lines * stride);
+    }
+    return steps;
+}
+
+static bool wraps_around(Points real, const SampleForm *form, int axis) {
+    const size_t probes = max_size(FEWEST_PROBES, PROBED_VALUES / form->features);
+    Steps sum = {0};
+    for (size_t i = 0; i < min_size(real.count, probes); i++) {
+        const Steps steps = steps_along(point_at(real, i), form, axis);
+        sum.inside += steps.inside;
+        sum.across_edge += steps.across_edge;
+    }
+    return sum.across_edge <= VISIBLE_JUMP * sum.inside;
+}
+
+// Both windows take a place from 0 to 1. This one leaks less than 1e-9 of a peak's power, which
+// the range of a signal's spectrum often needs.
+static double blackman_harris(double place) {
+    const double angle = 2 * M_PI * place;
+    return 0.35875 - 0.48829 * cos(angle) + 0.14128 * cos(2 * angle) - 0.01168 * cos(3 * angle);
+}
+
+// This one blurs less, which suits the few frequencies along a map's side.
+static double hann(double place) {
+    return 0.5 - 0.5 * cos(2 * M_PI * place);
+}
+
+static double taper_at(const Periodogram *periodogram, size_t cell) {
+    const SampleForm *form = periodogram->form;
+    double weight = 1;
+    for (int axis = form->axes - 1; axis >= 0; axis--) {
+        const size_t extent = form->extent[axis];
+        const double place = (cell % extent + 0.5) / extent;
+        cell /= extent;
+        if (form->axes == 1)
+            weight *= blackman_harris(place);
+        else if (!periodogram->is_periodic[axis])
+            weight *= hann(place);
+    }
+    return weight;
+}
+
+static Status make_taper(Pool *pool, Periodogram *periodogram) {
+    double mean_square = 0;
+    TRY(POOL_ALLOC(pool, &periodogram->taper, periodogram->cells));
+    for (size_t cell = 0; cell < periodogram->cells; cell++) {
+        periodogram->taper[cell] = taper_at(periodogram, cell);
+        mean_square += pow(periodogram->taper[cell], 2) / periodogram->cells;
+    }
+    for (size_t cell = 0; cell < periodogram->cells; cell++)
+        periodogram->taper[cell] /= sqrt(mean_square);
+    return OK;
+}
+
+// One thread's arrays. FFTW wants them aligned as those that it planned with, which a pool's are.
+typedef struct {
+    double *cells;
+    fftw_complex *modes;
+} Workspace;
+
+static Status workspace_create(Pool *pool, Workspace *work, const Periodogram *periodogram) {
+    TRY(POOL_ALLOC(pool, &work->cells, periodogram->cells));
+    return POOL_ALLOC(pool, &work->modes, periodogram->modes);
+}
+
+static void release_plan(void *plan) {
+    fftw_destroy_plan(plan);
+}
+
+// The transform of real values keeps half of the last axis, since the rest mirrors it.
+static size_t kept_of_last_axis(const SampleForm *form) {
+    return form->extent[form->axes - 1] / 2 + 1;
+}
+
+Status periodogram_create(Pool *pool, Periodogram *periodogram, Points real,
+                          const SampleForm *form) {
+    SCOPED_POOL(scratch);
+    const size_t cells = form->features / form->channels;
+    *periodogram = (Periodogram){
+        .form = form,
+        .cells = cells,
+        .modes = cells / form->extent[form->axes - 1] * kept_of_last_axis(form),
+    };
+    int extents[MAX_AXES];
+    for (int axis = 0; axis < form->axes; axis++) {
+        extents[axis] = (int)form->extent[axis];
+        periodogram->is_periodic[axis] = wraps_around(real, form, axis);
+    }
+    TRY(make_taper(pool, periodogram));
+    Workspace work;
+    TRY(workspace_create(&scratch, &work, periodogram));
+    // An estimated plan does not depend on timing, so that the figures repeat.
+    periodogram->plan =
+        fftw_plan_dft_r2c(form->axes, extents, work.cells, work.modes, FFTW_ESTIMATE);
+    if (!periodogram->plan) return FAIL("FFTW cannot transform samples of %zu cells", cells);
+    return pool_adopt(pool, periodogram->plan, release_plan);
+}
+
+// Where a mode's power goes.
+typedef struct {
+    int band;   // or NO_BAND
+    int copies; // 2 if it stands for its mirror image too
+} ModeUse;
+
+static ModeUse find_use(const SampleForm *form, const Bands *bands, size_t mode) {
+    const size_t last_extent = form->extent[form->axes - 1];
+    const size_t along_last = mode % kept_of_last_axis(form);
+    const bool mirrors_itself = along_last == 0 || 2 * along_last == last_extent;
+    double square = pow((double)along_last / last_extent, 2);
+    mode /= kept_of_last_axis(form);
+    for (int axis = form->axes - 2; axis >= 0; axis--) {
+        const size_t extent = form->extent[axis], waves = mode % extent;
+        square += pow((double)min_size(waves, extent - waves) / extent, 2);
+        mode /= extent;
+    }
+    const double frequency = sqrt(square);
+    ModeUse use = {NO_BAND, mirrors_itself ? 1 : 2};
+    for (size_t band = 0; band < bands->count; band++)
+        if (frequency > bands->edges[band] && frequency <= bands->edges[band + 1])
+            use.band = (int)band;
+    return use;
+}
+
+// The mean goes first, or the taper would spread it over the lowest frequencies.
+static void load_channel(double *cells, const Periodogram *periodogram, const float *values) {
+    const size_t stride = periodogram->form->channels;
+    const double *taper = periodogram->taper;
+    double sum = 0, weight = 0;
+    for (size_t cell = 0; cell < periodogram->cells; cell++) {
+        sum += taper[cell] * values[cell * stride];
+        weight += taper[cell];
+    }
+    for (size_t cell = 0; cell < periodogram->cells; cell++)
+        cells[cell] = taper[cell] * (values[cell * stride] - sum / weight);
+}
+
+static void sum_bands(double *sums, const Periodogram *periodogram, const ModeUse *uses,
+                      const float *sample, Workspace work) {
+    for (size_t channel = 0; channel < periodogram->form->channels; channel++) {
+        load_channel(work.cells, periodogram, sample + channel);
+        fftw_execute_dft_r2c(periodogram->plan, work.cells, work.modes);
+        for (size_t mode = 0; mode < periodogram->modes; mode++) {
+            const double *z = work.modes[mode];
+            if (uses[mode].band != NO_BAND)
+                sums[uses[mode].band] += uses[mode].copies * (z[0] * z[0] + z[1] * z[1]);
+        }
+    }
+}
+
+Status periodogram_measure(double *powers, const Periodogram *periodogram, const Bands *bands,
+                           Points samples) {
+    SCOPED_POOL(pool);
+    ModeUse *uses;
+    Workspace *work;
+    double modes_in[MAX_BANDS] = {0};
+    TRY(POOL_ALLOC(&pool, &uses, periodogram->modes));
+    TRY(POOL_ALLOC(&pool, &work, omp_get_max_threads()));
+    for (int thread = 0; thread < omp_get_max_threads(); thread++)
+        TRY(workspace_create(&pool, &work[thread], periodogram));
+    for (size_t mode = 0; mode < periodogram->modes; mode++) {
+        uses[mode] = find_use(periodogram->form, bands, mode);
+        if (uses[mode].band != NO_BAND) modes_in[uses[mode].band] += uses[mode].copies;
+    }
+#pragma omp parallel for
+    for (size_t i = 0; i < samples.count; i++) {
+        double sums[MAX_BANDS] = {0};
+        sum_bands(sums, periodogram, uses, point_at(samples, i), work[omp_get_thread_num()]);
+        for (size_t band = 0; band < bands->count; band++)
+            powers[i * bands->count + band] =
+                modes_in[band] > 0 ? sums[band] / (modes_in[band] * samples.features) : NAN;
+    }
+    return OK;
+}
