@@ -33,6 +33,7 @@ typedef struct {
     int64_t amount;
 } Cycle;
 
+// One unsigned comparison tests both ends of the subtree's places.
 static bool holds(const Basis *basis, int ancestor, int node) {
     return (unsigned)(basis->place[node] - basis->place[ancestor]) <
            (unsigned)basis->size[ancestor];

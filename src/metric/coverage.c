@@ -27,11 +27,12 @@ typedef struct {
 static void tally_query(void *context, size_t query, const float *distances, size_t count) {
     (void)query;
     Tally *tally = context;
-    int inside = 0;
+    int is_inside = false; // an int, and no early exit, so that the loop vectorises
     for (size_t j = 0; j < count; j++)
-        inside |= distances[j] <= tally->radii[j];
+        is_inside |= distances[j] <= tally->radii[j];
+    if (!is_inside) return;
 #pragma omp atomic
-    tally->covered += inside;
+    tally->covered++;
 }
 
 Status share_covered(double *share, Points queries, Points support) {

@@ -6,25 +6,31 @@
 #include "data/values/value_type.h"
 #include "kernel/simd.h"
 
+enum { DIGITS = 256 }; // values of a byte
+
 // Bits that order as the floats do.
 static inline uint32_t sort_key(float value) {
-    const uint32_t bits = bits_of_float(value);
-    return bits >> 31 ? ~bits : bits | 0x80000000u;
+    const uint32_t bits = bits_of_float(value), sign = 0x80000000u;
+    return bits & sign ? ~bits : bits | sign;
+}
+
+static inline unsigned digit_of(float value, int byte) {
+    return (sort_key(value) >> (8 * byte)) % DIGITS;
 }
 
 // A radix sort, several times as fast as qsort. Four passes leave the result in `values`.
 void line_sort(float *values, float *scratch, size_t count) {
-    size_t starts[4][257] = {{0}};
+    size_t starts[sizeof(float)][DIGITS + 1] = {{0}};
     for (size_t i = 0; i < count; i++)
-        for (int byte = 0; byte < 4; byte++)
-            starts[byte][1 + (sort_key(values[i]) >> 8 * byte & 255)]++;
-    for (int byte = 0; byte < 4; byte++) {
+        for (int byte = 0; byte < (int)sizeof(float); byte++)
+            starts[byte][1 + digit_of(values[i], byte)]++;
+    for (int byte = 0; byte < (int)sizeof(float); byte++) {
         const float *from = byte % 2 ? scratch : values;
         float *to = byte % 2 ? values : scratch;
-        for (int digit = 0; digit < 256; digit++)
+        for (int digit = 0; digit < DIGITS; digit++)
             starts[byte][digit + 1] += starts[byte][digit];
         for (size_t i = 0; i < count; i++)
-            to[starts[byte][sort_key(from[i]) >> 8 * byte & 255]++] = from[i];
+            to[starts[byte][digit_of(from[i], byte)]++] = from[i];
     }
 }
 
@@ -60,8 +66,8 @@ double line_w1(const float *a, size_t a_count, const float *b, size_t b_count) {
         const size_t end = min_size(a_end, b_end);
         cost += (double)(end - moved) * fabs((double)a[i] - b[j]);
         moved = end;
-        i += a_end == end;
-        j += b_end == end;
+        i = a_end == end ? i + 1 : i;
+        j = b_end == end ? j + 1 : j;
     }
     return cost / (double)moved;
 }

@@ -122,7 +122,7 @@ static double independent_queries(const Search *search) {
     for (size_t i = 0; i < count; i++) {
         const Nearest *nearer = training[i].distance <= held_out[i].distance ? training : held_out;
         for (size_t j = 0; j < count; j++)
-            equal_pairs += nearer[j].index == nearer[i].index;
+            if (nearer[j].index == nearer[i].index) equal_pairs++;
     }
     return (double)count * count / equal_pairs;
 }

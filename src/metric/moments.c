@@ -83,14 +83,17 @@ static Status root_trace(double *trace, const Moments *a, const Moments *b) {
     TRY(decompose_covariance(&pool, &values, &root, a));
     TRY(POOL_ALLOC(&pool, &half, n * n));
     TRY(POOL_ALLOC(&pool, &product, n * n));
-    for (size_t i = 0; i < n * n; i++)
-        root[i] *= sqrt(fmax(0, values[i / n]));
-    for (size_t i = 0; i < n * n; i++)
-        for (size_t k = 0; k < n; k++)
-            half[i] += root[i / n * n + k] * b->covariance[i % n * n + k];
-    for (size_t i = 0; i < n * n; i++)
-        for (size_t k = 0; k < n; k++)
-            product[i] += half[i / n * n + k] * root[i % n * n + k];
+    for (size_t i = 0; i < n; i++)
+        for (size_t j = 0; j < n; j++)
+            root[i * n + j] *= sqrt(fmax(0, values[i]));
+    for (size_t i = 0; i < n; i++) // half = R B
+        for (size_t j = 0; j < n; j++)
+            for (size_t k = 0; k < n; k++)
+                half[i * n + j] += root[i * n + k] * b->covariance[j * n + k];
+    for (size_t i = 0; i < n; i++) // product = half R'
+        for (size_t j = 0; j < n; j++)
+            for (size_t k = 0; k < n; k++)
+                product[i * n + j] += half[i * n + k] * root[j * n + k];
     TRY(decompose(&pool, &values, product, n));
     *trace = 0;
     for (size_t i = 0; i < n; i++)
@@ -124,16 +127,21 @@ Status points_project(Pool *pool, Points *projected, Points points, Points axes)
     return OK;
 }
 
+static void remove_overlaps(float *row, Points earlier) {
+    for (size_t j = 0; j < earlier.count; j++) {
+        const float *other = point_at(earlier, j);
+        const float overlap = dot_product(row, other, earlier.features);
+        for (size_t f = 0; f < earlier.features; f++)
+            row[f] -= overlap * other[f];
+    }
+}
+
 // Gram-Schmidt, twice over for each row, since the rows start nearly parallel.
 static void orthonormalise(float *rows, size_t count, size_t features) {
     for (size_t i = 0; i < count; i++) {
         float *row = rows + i * features;
-        for (size_t j = 0; j < 2 * i; j++) {
-            const float *earlier = rows + j % i * features;
-            const float overlap = dot_product(row, earlier, features);
-            for (size_t f = 0; f < features; f++)
-                row[f] -= overlap * earlier[f];
-        }
+        remove_overlaps(row, (Points){rows, i, features});
+        remove_overlaps(row, (Points){rows, i, features});
         const double length = sqrt(dot_product(row, row, features));
         for (size_t f = 0; f < features; f++)
             row[f] = length > 0 ? row[f] / length : 0;

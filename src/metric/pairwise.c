@@ -12,6 +12,7 @@ enum { PRODUCT_FROM = 12 }; // features from which a matrix product is the faste
 
 // |a|^2 + |b|^2 - 2ab loses digits when the result is below this share of |a|^2 + |b|^2.
 static const float CANCELLING = 1 / 32.0f;
+static const float DOUBTFUL = -1; // marks a distance to work out again from the differences
 
 // Separate sums for each lane let this vectorise, and round alike on every CPU.
 VECTORISED static double squared_distance(const float *a, const float *b, size_t features) {
@@ -70,14 +71,15 @@ VECTORISED static void row_from_products(float *restrict row, const float *query
                                          const Targets *targets) {
     const Points points = targets->points;
     const float square = squared_length(query, points.features), *squares = targets->squares;
-    int doubtful = 0;
+    int any_doubtful = false; // an int, so that the loop vectorises
     for (size_t j = 0; j < points.count; j++) {
         const float both = square + squares[j], gap = both - 2 * row[j];
-        row[j] = gap > CANCELLING * both ? sqrtf(gap) : -1;
-        doubtful += row[j] < 0;
+        row[j] = gap > CANCELLING * both ? sqrtf(gap) : DOUBTFUL;
+        any_doubtful |= row[j] == DOUBTFUL;
     }
-    for (size_t j = 0; doubtful && j < points.count; j++)
-        if (row[j] < 0) row[j] = point_distance(query, point_at(points, j), points.features);
+    for (size_t j = 0; any_doubtful && j < points.count; j++)
+        if (row[j] == DOUBTFUL)
+            row[j] = point_distance(query, point_at(points, j), points.features);
 }
 
 void pairwise_distances(float *out, Points queries, const Targets *targets) {

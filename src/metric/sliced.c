@@ -15,8 +15,12 @@ enum { BLOCK = 16 }; // directions in one matrix product
 static void draw_direction(float *direction, size_t features, uint64_t seed, size_t index) {
     random_normal(direction, (RandomStream){seed, RANDOM_DIRECTIONS, index}, 0, features);
     const double length = sqrt(dot_product(direction, direction, features));
+    if (length == 0) {
+        direction[0] = 1;
+        return;
+    }
     for (size_t i = 0; i < features; i++)
-        direction[i] = length > 0 ? direction[i] / length : i == 0;
+        direction[i] /= length;
 }
 
 // out [directions x count]

@@ -7,7 +7,7 @@
 #include "kernel/random.h"
 #include "metric/line.h"
 
-enum { PROBE_VALUES = 1 << 22, CENTRE_PROBES = 32, SPREAD_PROBES = 20000 };
+enum { PROBE_VALUES = 1 << 22, FEWEST_PROBES = 4, CENTRE_PROBES = 32, SPREAD_PROBES = 20000 };
 
 static const Column *column_at(const Codec *codec, size_t value) {
     return codec->form.kind == DATA_TABLE ? &codec->columns[value] : NULL;
@@ -33,7 +33,7 @@ static Status read_probes(Pool *pool, double **values, size_t *rows, const Space
     const size_t width = space->codec->value_count;
     const bool needs_many = space->units == UNITS_STANDARD || space->codec->form.kind == DATA_TABLE;
     const size_t wanted = needs_many ? SPREAD_PROBES : CENTRE_PROBES;
-    const size_t each = min_size(wanted, max_size(4, PROBE_VALUES / width));
+    const size_t each = min_size(wanted, max_size(FEWEST_PROBES, PROBE_VALUES / width));
     TRY(POOL_ALLOC(pool, values, count * each * width));
     *rows = 0;
     for (size_t set = 0; set < count; set++) {
@@ -88,7 +88,7 @@ Status space_fit(Pool *pool, Space *space, Units units, Dataset *const *datasets
     *space = (Space){.codec = codec, .units = units, .unit = 1};
     if (units == UNITS_NETWORK) {
         space->features = codec->form.features;
-        space->unit = codec->form.kind == DATA_IMAGES ? 0.5 : 1;
+        space->unit = codec->form.kind == DATA_IMAGES ? 0.5 : 1; // encoded pixels span 2
         return OK;
     }
     TRY(POOL_ALLOC(pool, &space->centre, codec->value_count));
@@ -108,13 +108,14 @@ void space_embed(float *point, const Space *space, const double *values) {
         const Range range = space->coordinates[i];
         const Column *column = column_at(codec, i);
         if (!range.count) continue;
-        if (column && column->kind == COLUMN_CATEGORY)
-            point[range.first + (isnan(values[i]) ? range.count - 1 : (size_t)values[i])] =
-                M_SQRT1_2 / space->unit;
-        else if (!isnan(values[i]))
+        if (column && column->kind == COLUMN_CATEGORY) {
+            const size_t level = isnan(values[i]) ? range.count - 1 : (size_t)values[i];
+            point[range.first + level] = M_SQRT1_2 / space->unit; // so that two levels are 1 apart
+        } else if (!isnan(values[i])) {
             point[range.first] = (values[i] - space->centre[i]) * space->gain[i];
-        else if (range.count > 1)
+        } else if (range.count > 1) {
             point[range.first + 1] = 1 / space->unit;
+        }
     }
 }
 

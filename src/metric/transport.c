@@ -17,6 +17,9 @@ enum {
     LOOKED_AT = 160, // routes of the list from which one pivot is chosen
 };
 
+static const double TIGHTENING = 0.6; // of the limit on a kept route's cost, until few enough stay
+static const double ROUNDING = 1e-13; // what sums of potentials may lose, as a share of a cost
+
 typedef struct {
     size_t sources, sinks;
     float *costs;     // [sources x sinks]
@@ -108,10 +111,10 @@ static void drop_dearest_routes(Solver *solver) {
         size_t kept = 0;
         for (size_t i = 0; i < solver->listed; i++) {
             solver->list[kept] = solver->list[i];
-            kept += reduced_cost(&solver->basis, solver->list[i]) < limit;
+            if (reduced_cost(&solver->basis, solver->list[i]) < limit) kept++;
         }
         solver->listed = kept;
-        limit = limit > solver->tolerance ? 0.6 * limit : -INFINITY;
+        limit = limit > solver->tolerance ? TIGHTENING * limit : -INFINITY;
     }
 }
 
@@ -157,7 +160,7 @@ static Status solve(double *distance, Points sources, Points sinks) {
     TRY(measure_costs(&pool, &solver, sources, sinks));
     const double highest_cost = cost_bound(&solver);
     if (!isfinite(highest_cost)) return FAIL("the points are too far apart to measure");
-    solver.tolerance = 1e-13 * highest_cost;
+    solver.tolerance = ROUNDING * highest_cost;
     TRY(basis_create(&pool, &solver.basis, sources.count, sinks.count, highest_cost));
     TRY(POOL_ALLOC(&pool, &solver.list, (KEPT + LANES) * sources.count));
     // The first pass, with equal potentials, lists each source's nearest sinks.

@@ -7,6 +7,7 @@
 #include "report/report.h"
 
 enum { MOST_POINTS = 600, WIDTH = 512, HEIGHT = 270, WINDOWS_A_RUN = 30 };
+enum { MOST_MARKED = 60, OVERLAY_HEIGHT = 320, LEGEND_HEIGHT_A_RUN = 8 };
 
 // One column against another, where both were measured.
 static Status measured_series(Pool *pool, Series *series, const RunView *view, Metric x_metric,
@@ -19,7 +20,7 @@ static Status measured_series(Pool *pool, Series *series, const RunView *view, M
     for (size_t i = 0; i < rows; i++) {
         x[series->count] = view->rows[i].values[x_metric];
         y[series->count] = view->rows[i].values[y_metric];
-        series->count += isfinite(x[series->count] + y[series->count]);
+        if (isfinite(x[series->count]) && isfinite(y[series->count])) series->count++;
     }
     return OK;
 }
@@ -67,14 +68,16 @@ static Status write_true_distance(FILE *out, const RunView *views, size_t count,
         TRY(filter(&pool, &series[i], series[i], 0));
         series[i].name =
             count > 1 ? views[i].name : "between samples and real data, in the networks' units";
-        series[i].style = series[i].count <= 60 ? SERIES_MARKED_LINE : SERIES_LINE;
-        series[i].dashed = i >= COLOUR_GREY - COLOUR_BLUE;
+        series[i].style = series[i].count <= MOST_MARKED ? SERIES_MARKED_LINE : SERIES_LINE;
+        series[i].dashed = i >= COLOUR_GREY - COLOUR_BLUE; // where the colours start again
         points += series[i].count;
     }
     if (points)
-        chart_write(out, &(Chart){"Sliced W1, a true distance", .x.label = metric_names[against],
-                                  .y.log = true, .series = series, .series_count = count,
-                                  .width = WIDTH, .height = count > 1 ? 320 + 8 * count : HEIGHT});
+        chart_write(
+            out,
+            &(Chart){"Sliced W1, a true distance", .x.label = metric_names[against], .y.log = true,
+                     .series = series, .series_count = count, .width = WIDTH,
+                     .height = count > 1 ? OVERLAY_HEIGHT + LEGEND_HEIGHT_A_RUN * count : HEIGHT});
     return OK;
 }
 

@@ -54,12 +54,15 @@ void html_element(FILE *out, const char *tag, const char *text) {
 
 void html_number_cell(FILE *out, const char *tag, double value) {
     char text[32];
-    snprintf(text, sizeof text,
-             fabs(value) >= 99.5 && fabs(value) < 1e6 ? "%.0f"
-             : value == 0                             ? "%g"
-                                                      : "%#.3g",
-             value);
-    html_element(out, tag, isnan(value) ? "–" : isinf(value) ? "∞" : text);
+    if (isnan(value))
+        snprintf(text, sizeof text, "–");
+    else if (isinf(value))
+        snprintf(text, sizeof text, "∞");
+    else if (value == 0 || (fabs(value) >= 99.5 && fabs(value) < 1e6)) // no point, no exponent
+        snprintf(text, sizeof text, "%.0f", value);
+    else
+        snprintf(text, sizeof text, "%#.3g", value);
+    html_element(out, tag, text);
 }
 
 static void write_base64(FILE *out, FILE *in) {

@@ -21,10 +21,10 @@ static Status add_curve(Pool *pool, Scaling *scaling, Curve curve) {
     const Layout base = curve.points[0].layout;
     const char *threads = "";
     if (base.threads > 1) TRY(pool_format(pool, &threads, ", %d threads", base.threads));
+    const double batch = curve.kind == WEAK ? (double)base.batch / base.ranks : base.batch;
     TRY(pool_format(pool, &curve.label, "%s%s, batch %g%s%s", curve.predicted ? "predicted " : "",
-                    curve_kind_names[curve.kind],
-                    (double)base.batch / (curve.kind == WEAK ? base.ranks : 1),
-                    curve.kind == WEAK ? " a rank" : "", threads));
+                    curve_kind_names[curve.kind], batch, curve.kind == WEAK ? " a rank" : "",
+                    threads));
     TRY(POOL_GROW(pool, &scaling->curves, &scaling->curve_capacity, scaling->curve_count + 1));
     scaling->curves[scaling->curve_count++] = curve;
     return OK;

@@ -50,12 +50,14 @@ typedef struct {
     size_t tick_count;
 } Figure;
 
+enum { MOST_LINEAR_TICKS = 3 }; // more rank counts span a range that needs a log axis
+
 typedef enum { THROUGHPUT, SPEEDUP, EFFICIENCY, SHARES, PANEL_COUNT } Panel;
 
 static double height_of(const Figure *figure, const Curve *curve, size_t index, Panel panel) {
-    return panel == THROUGHPUT ? point_throughput(figure->study, &curve->points[index])
-           : panel == SPEEDUP  ? curve_speedup(curve, index)
-                               : 100 * curve_efficiency(curve, index);
+    if (panel == THROUGHPUT) return point_throughput(figure->study, &curve->points[index]);
+    if (panel == SPEEDUP) return curve_speedup(curve, index);
+    return 100 * curve_efficiency(curve, index);
 }
 
 // `flagged` takes the oversubscribed points, which are drawn again on top.
@@ -97,12 +99,13 @@ static Status draw_lines(Pool *pool, Chart *chart, const Figure *figure, Panel p
         TRY(draw_curve(pool, &series[i], &flagged, figure, figure->curves[i], panel));
         series[i].colour = colours[i % COUNT_OF(colours)];
     }
-    series[figure->curve_count] = flagged;
+    size_t series_count = figure->curve_count;
+    if (flagged.count) series[series_count++] = flagged;
     *chart = (Chart){
         .x = {"ranks", .log = true, .ticks = figure->ticks, .count = figure->tick_count},
-        .y = {units[panel], .log = panel != EFFICIENCY && figure->tick_count > 3},
+        .y = {units[panel], .log = panel != EFFICIENCY && figure->tick_count > MOST_LINEAR_TICKS},
         .series = series,
-        .series_count = figure->curve_count + (flagged.count > 0),
+        .series_count = series_count,
     };
     chart->y.from_zero = !chart->y.log;
     return pool_format(pool, &chart->title, "%s %s", figure->heading, titles[panel]);
@@ -121,7 +124,9 @@ static Status draw_shares(Pool *pool, Chart *chart, const Figure *figure) {
     bool drawn[SINGLE] = {false};
     for (size_t c = 0; c < figure->curve_count; c++) {
         const Curve *curve = figure->curves[c];
-        for (size_t i = 0; !drawn[curve->kind] && i < curve->count; i += 1 + curve->predicted) {
+        const size_t stride = curve->predicted ? 2 : 1; // a prediction has too many points for bars
+        if (drawn[curve->kind]) continue;
+        for (size_t i = 0; i < curve->count; i += stride) {
             const ScalingPoint *point = &curve->points[i];
             const double *times = &point->values[COMPUTE_MS];
             for (size_t part = 0; part < COUNT_OF(parts); part++)
@@ -177,16 +182,19 @@ static Status write_plots(const char *folder, const Scaling *scaling, bool predi
     return chart_save(path, charts, PANEL_COUNT, 2);
 }
 
-Status scaling_write_files(const char *folder, const Scaling *scalings, size_t count) {
+static Status write_source(const char *folder, const Scaling *scalings, size_t count,
+                           bool predicted) {
     SCOPED_POOL(scratch);
-    TRY(folder_create(folder));
-    for (int predicted = 0; predicted <= 1; predicted++) {
-        const char *path;
-        TRY(pool_format(&scratch, &path, "%s/%s.csv", folder,
-                        predicted ? "predicted" : "measured"));
-        TRY(write_table(path, scalings, count, predicted));
-        for (size_t i = 0; i < count; i++)
-            TRY(write_plots(folder, &scalings[i], predicted));
-    }
+    const char *path;
+    TRY(pool_format(&scratch, &path, "%s/%s.csv", folder, predicted ? "predicted" : "measured"));
+    TRY(write_table(path, scalings, count, predicted));
+    for (size_t i = 0; i < count; i++)
+        TRY(write_plots(folder, &scalings[i], predicted));
     return OK;
+}
+
+Status scaling_write_files(const char *folder, const Scaling *scalings, size_t count) {
+    TRY(folder_create(folder));
+    TRY(write_source(folder, scalings, count, false));
+    return write_source(folder, scalings, count, true);
 }

@@ -11,6 +11,8 @@ static Link link_of(double gbits, double latency_us) {
     return (Link){.latency = 1e-6 * latency_us, .bandwidth = 1e9 / 8 * gbits};
 }
 
+static const double ROUNDING = 1e-12; // a smaller spread, as a share, means that all are equal
+
 static double shard_of(Layout layout) {
     return (double)divide_up(layout.batch, layout.ranks);
 }
@@ -61,7 +63,7 @@ static bool is_fitted(const ScalingPoint *point, int threads, int fewest_cores) 
 // Least squares on the relative error, over the points that use at least `fewest_cores` of a host.
 static void fit_work(CostModel *model, int fewest_cores) {
     const Study *study = model->study;
-    double total = 0, x = 0, y = 0, xx = 0, xy = 0;
+    double total = 0, x = 0, y = 0, xx = 0, xy = 0; // weighted sums; x is the shard and y the work
     model->fitted_points = 0;
     for (const ScalingPoint *point = study->points; point < study->points + study->count; point++) {
         if (!is_fitted(point, model->threads, fewest_cores)) continue;
@@ -75,7 +77,7 @@ static void fit_work(CostModel *model, int fewest_cores) {
         model->fitted_points++;
     }
     const double spread = total * xx - x * x;
-    model->has_one_shard = spread <= 1e-12 * total * xx;
+    model->has_one_shard = spread <= ROUNDING * total * xx;
     model->sample_ms = model->has_one_shard ? INFINITY : fmax((total * xy - x * y) / spread, 0);
     model->fixed_ms = fmax((y - model->sample_ms * x) / total, 0);
     if (model->fixed_ms == 0) model->sample_ms = xy / xx;

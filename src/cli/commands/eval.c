@@ -29,10 +29,13 @@ static void print_paragraph(const char *text) {
     size_t column = 0;
     while (*text) {
         const size_t word = strcspn(text, " ");
-        if (column) putchar(column + word > LINE_LETTERS ? '\n' : ' ');
-        if (column + word > LINE_LETTERS) column = 0;
-        column += printf("%.*s", (int)word, text) + 1;
-        text += word + (text[word] == ' ');
+        if (column > 0 && column + 1 + word > LINE_LETTERS) {
+            putchar('\n');
+            column = 0;
+        }
+        column += printf("%s%.*s", column > 0 ? " " : "", (int)word, text);
+        text += word;
+        text += strspn(text, " ");
     }
     putchar('\n');
 }
