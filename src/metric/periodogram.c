@@ -159,23 +159,30 @@ static ModeUse find_use(const SampleForm *form, const Bands *bands, size_t mode)
     return use;
 }
 
-// The mean goes first, or the taper would spread it over the lowest frequencies.
-static void load_channel(double *cells, const Periodogram *periodogram, const float *values) {
+// The mean goes first, or the taper would spread it over the lowest frequencies. Masked cells
+// count as lying at the mean.
+static void load_channel(double *cells, const Periodogram *periodogram, const float *sample,
+                         size_t channel) {
     const size_t stride = periodogram->form->channels;
+    const float *values = sample + channel;
+    const bool *masked = periodogram->form->masked ? periodogram->form->masked + channel : NULL;
     const double *taper = periodogram->taper;
     double sum = 0, weight = 0;
     for (size_t cell = 0; cell < periodogram->cells; cell++) {
+        if (masked && masked[cell * stride]) continue;
         sum += taper[cell] * values[cell * stride];
         weight += taper[cell];
     }
-    for (size_t cell = 0; cell < periodogram->cells; cell++)
-        cells[cell] = taper[cell] * (values[cell * stride] - sum / weight);
+    for (size_t cell = 0; cell < periodogram->cells; cell++) {
+        const bool is_masked = masked && masked[cell * stride];
+        cells[cell] = is_masked ? 0 : taper[cell] * (values[cell * stride] - sum / weight);
+    }
 }
 
 static void sum_bands(double *sums, const Periodogram *periodogram, const ModeUse *uses,
                       const float *sample, Workspace work) {
     for (size_t channel = 0; channel < periodogram->form->channels; channel++) {
-        load_channel(work.cells, periodogram, sample + channel);
+        load_channel(work.cells, periodogram, sample, channel);
         fftw_execute_dft_r2c(periodogram->plan, work.cells, work.modes);
         for (size_t mode = 0; mode < periodogram->modes; mode++) {
             const double *z = work.modes[mode];

@@ -20,8 +20,9 @@ bool codec_is_all_numbers(const Codec *codec) {
     return true;
 }
 
-static size_t coordinate_count(const Column *column, bool any_missing) {
-    if (!column) return 1;
+static size_t coordinate_count(const Codec *codec, size_t value, bool any_missing) {
+    const Column *column = column_at(codec, value);
+    if (!column) return codec->form.masked && codec->form.masked[value] ? 0 : 1;
     if (!column_is_learned(column) || column->condition >= 0) return 0;
     if (column->kind == COLUMN_CATEGORY) return column->category_count + 2; // unknown, missing
     return any_missing || column->missing_share > 0 ? 2 : 1;
@@ -66,7 +67,7 @@ static Status fit_values(Space *space, Dataset *const *datasets, size_t count) {
     TRY(POOL_ALLOC(&pool, &sorted, rows));
     for (size_t i = 0; i < width; i++) {
         const size_t present = line_sort_present(sorted, probes + i, rows, width);
-        const size_t coordinates = coordinate_count(column_at(space->codec, i), present < rows);
+        const size_t coordinates = coordinate_count(space->codec, i, present < rows);
         space->coordinates[i] = (Range){space->features, coordinates};
         space->features += coordinates;
         if (!present || !coordinates) continue;

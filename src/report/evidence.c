@@ -40,7 +40,7 @@ static Status open_training(Pool *pool, Dataset **training, const Model *model,
     if (options->training_data) data->data = options->training_data;
     if (options->training_condition) data->condition = options->training_condition;
     TRY(comm_agree(dataset_open(pool, &dataset, data, model->codec)));
-    if (dataset_fingerprint(dataset) != model->data_fingerprint)
+    if (!dataset_has_fingerprint(dataset, model->data_fingerprint))
         return FAIL("%s is not the data that %s was trained on", data->data, model->path);
     *training = dataset;
     return OK;
@@ -73,7 +73,7 @@ Status evidence_open(Pool *pool, Evidence *evidence, const Model *model,
     *evidence = (Evidence){.name = options->data, .is_held_out = true};
     if (options->data) TRY(open_held_out(pool, &evidence->real, model, options));
     const bool is_training_data =
-        options->data && dataset_fingerprint(evidence->real) == model->data_fingerprint;
+        options->data && dataset_has_fingerprint(evidence->real, model->data_fingerprint);
     EvaluationOptions located = *options;
     if (is_training_data) {
         located.training_data = options->data;
