@@ -50,3 +50,22 @@ static const Option options[] = {
 };
 
 const OptionGroup data_option_group = {"Data", options, sizeof(DataOptions)};
+
+// Every fixed option says how to read, but for the share that is held out.
+static bool says_how_to_read(const Option *option) {
+    return option->fixed && option->offset != AT(holdout);
+}
+
+Status data_options_inherit(Pool *pool, DataOptions *own, const DataOptions *run) {
+    const OptionSet own_sets[] = {{&data_option_group, own}, {0}};
+    const OptionSet run_set = {&data_option_group, (DataOptions *)run};
+    own->columns_are_inherited = !options_chosen(own_sets, &own->columns);
+    for (const Option *option = options; option->name; option++) {
+        if (!says_how_to_read(option) || options_chosen(own_sets, option_field(own_sets, option)))
+            continue;
+        const char *text;
+        TRY(option_format(pool, &text, &run_set, option));
+        TRY(options_set(pool, own_sets, option->name, text));
+    }
+    return OK;
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "config/option.h"
+#include "config/sample_form.h"
 
 typedef enum { CONDITION_AUTO, CONDITION_CLASSES, CONDITION_NUMBERS } ConditionKind;
 
@@ -19,7 +20,16 @@ typedef struct {
     const char *missing;
     int header; // 0, or one more than whether there is one
     int64_t memory;
-    bool values_only; // no option: the caller encodes nothing, so no transform need be fitted
+
+    // These are no options. Callers set them.
+    bool values_only;             // the caller encodes nothing, so no transform need be fitted
+    bool needs_same_columns;      // a table must have the known codec's columns, and no others
+    bool columns_are_inherited;   // so --columns may name some that this table lacks
+    const SampleForm *image_form; // if set, image files are read at its size and channels
 } DataOptions;
 
 extern const OptionGroup data_option_group;
+
+// Makes `own` read data as `run` did, except where the user has chosen otherwise. It does not
+// take over which data to read: --data, --condition and --holdout.
+Status data_options_inherit(Pool *pool, DataOptions *own, const DataOptions *run);
