@@ -1,6 +1,7 @@
 #include "train/session_data.h"
 
 #include "config/defaults.h"
+#include "data/encoding/codec_match.h"
 
 static Status refuse_change(Status status, const char *folder) {
     if (status == OK) return OK;
@@ -11,35 +12,78 @@ static Status refuse_change(Status status, const char *folder) {
     return status;
 }
 
-static Status inherit_settings(Pool *pool, Settings *settings, const Checkpoint *checkpoint,
-                               bool resumes) {
+// A continued run keeps its settings and codec, and must be given the same data.
+static Status open_same_data(Pool *pool, Session *session, const Checkpoint *checkpoint) {
+    Settings *settings = session->settings;
     const OptionSet all[] = {EXPERIMENT_SETS(settings), {0}};
-    if (resumes)
-        return refuse_change(checkpoint_read_settings(pool, all, checkpoint, REFUSE_CHANGES),
-                             settings->run.out);
-    // A new run takes the old networks, and the old data unless it names its own.
-    const OptionSet data_and_network[] = {
-        {&data_option_group, &settings->data}, {&network_option_group, &settings->network}, {0}};
-    return checkpoint_read_settings(pool,
-                                    data_and_network + options_chosen(all, &settings->data.data),
-                                    checkpoint, KEEP_CHOSEN);
+    const char *folder = settings->run.out;
+    Codec *codec;
+    TRY(refuse_change(checkpoint_read_settings(pool, all, checkpoint, REFUSE_CHANGES), folder));
+    TRY(codec_load(pool, &codec, checkpoint->archive));
+    settings->data.needs_same_columns = true;
+    TRY(status_in(dataset_open(pool, &session->dataset, &settings->data, codec),
+                  "cannot go on from %s", checkpoint->path));
+    if (dataset_fingerprint(session->dataset) == checkpoint->data_fingerprint) return OK;
+    return refuse_change(
+        FAIL_USAGE("--data %s%s is not what the run in %s was trained on", settings->data.data,
+                   settings->data.condition ? " with its --condition" : "", folder),
+        folder);
+}
+
+// Without --data, a new run takes the old one's data. Other data is read as the old data was.
+static Status inherit_data_options(Pool *pool, DataOptions *data, const Checkpoint *checkpoint,
+                                   const Codec *old_codec) {
+    const OptionSet own_sets[] = {{&data_option_group, data}, {0}};
+    if (!options_chosen(own_sets, &data->image_size) && old_codec->form.kind == DATA_IMAGES)
+        data->image_form = &old_codec->form;
+    if (!data->condition && !condition_width(&old_codec->form))
+        TRY(options_set(pool, own_sets, "condition", "none")); // or subfolders would be classes
+
+    DataOptions old;
+    const OptionSet old_sets[] = {{&data_option_group, &old}, {0}};
+    TRY(options_reset(pool, old_sets));
+    TRY(checkpoint_read_settings(pool, old_sets, checkpoint, KEEP_CHOSEN));
+    TRY(data_options_inherit(pool, data, &old));
+    if (!options_chosen(own_sets, &data->data))
+        return checkpoint_read_settings(pool, own_sets, checkpoint, KEEP_CHOSEN);
+    // A table's condition names columns, but a file of labels is for the old data alone.
+    if (old_codec->columns && !data->condition) data->condition = old.condition;
+    return OK;
+}
+
+static Status check_match(const Codec *fresh, const Codec *old, const DataOptions *data) {
+    SCOPED_POOL(scratch);
+    CodecMatch match;
+    TRY(codec_match(&scratch, &match, fresh, old));
+    if (condition_width(&old->form) && !condition_width(&fresh->form) && !data->condition)
+        return FAIL_USAGE("it is conditional, so %s needs its labels: give --condition, or "
+                          "--condition none to do without",
+                          data->data);
+    return OK;
+}
+
+// A run that starts from another's weights fits a codec of its own, even to the same path, so that
+// its ranges, categories and mix of conditions are those of the data as it is now.
+static Status open_new_data(Pool *pool, Session *session, const Checkpoint *checkpoint) {
+    Settings *settings = session->settings;
+    const OptionSet network[] = {{&network_option_group, &settings->network}, {0}};
+    Codec *old;
+    TRY(codec_load(pool, &old, checkpoint->archive));
+    TRY(checkpoint_read_settings(pool, network, checkpoint, KEEP_CHOSEN));
+    TRY(inherit_data_options(pool, &settings->data, checkpoint, old));
+    TRY(dataset_open(pool, &session->dataset, &settings->data, NULL));
+    return status_in(check_match(dataset_codec(session->dataset), old, &settings->data),
+                     "cannot start from %s", checkpoint->path);
 }
 
 Status session_open_data(Pool *pool, Session *session, const Checkpoint *checkpoint) {
     Settings *settings = session->settings;
-    Codec *codec = NULL;
-    if (checkpoint) {
-        TRY(inherit_settings(pool, settings, checkpoint, session->resumed_from));
-        TRY(codec_load(pool, &codec, checkpoint->archive));
-    }
-    const Status opened = dataset_open(pool, &session->dataset, &settings->data, codec);
-    TRY(checkpoint ? status_in(opened, "cannot go on from %s", checkpoint->path) : opened);
-    if (checkpoint && session->resumed_from &&
-        dataset_fingerprint(session->dataset) != checkpoint->data_fingerprint)
-        return refuse_change(
-            FAIL_USAGE("--data %s%s is not what the run in %s was trained on", settings->data.data,
-                       settings->data.condition ? " with its --condition" : "", settings->run.out),
-            settings->run.out);
+    if (session->resumed_from)
+        TRY(open_same_data(pool, session, checkpoint));
+    else if (checkpoint)
+        TRY(open_new_data(pool, session, checkpoint));
+    else
+        TRY(dataset_open(pool, &session->dataset, &settings->data, NULL));
     TRY(dataset_absolute_options(pool, &settings->data)); // for commands run from other folders
     return settings_resolve(pool, settings, codec_form(dataset_codec(session->dataset)),
                             dataset_count(session->dataset));

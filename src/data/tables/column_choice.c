@@ -29,11 +29,18 @@ static Status parse_choice(int *choice, const char *word) {
                       word);
 }
 
-static Status apply_option(int *choices, const Table *table, const Request *request) {
+// Gives what --columns says about each column, or CHOICE_INFER.
+static Status read_option(int *choices, const Table *table, const Request *request) {
+    const DataOptions *options = request->options;
+    for (size_t i = 0; i < table->column_count; i++)
+        choices[i] = CHOICE_INFER;
+    if (!options->columns) return OK;
+    const bool may_lack_columns =
+        request->known || request->labels_of || options->columns_are_inherited;
     SCOPED_POOL(scratch);
     char **items;
     size_t count, index;
-    TRY(text_split(&scratch, &items, &count, request->options->columns));
+    TRY(text_split(&scratch, &items, &count, options->columns));
     for (size_t i = 0; i < count; i++) {
         char *equals = strrchr(items[i], '=');
         int choice;
@@ -41,10 +48,10 @@ static Status apply_option(int *choices, const Table *table, const Request *requ
         *equals = '\0';
         TRY(parse_choice(&choice, equals + 1));
         const Status found = table_find_column(&index, table, items[i]);
-        if (!request->known) TRY(status_in(found, "--columns"));
-        const bool refines_known =
-            choice == CHOICE_DAY_FIRST || choice == CHOICE_MONTH_FIRST || choice == COLUMN_INTEGER;
-        if (found == OK && (!request->known || refines_known)) choices[index] = choice;
+        if (found == OK)
+            choices[index] = choice;
+        else if (!may_lack_columns)
+            return status_in(found, "--columns");
     }
     return OK;
 }
@@ -59,21 +66,43 @@ static void adopt_known_names(Table *table, const Request *request) {
     }
 }
 
-Status column_choices_find(Pool *pool, int **choices, Table *table, const Request *request) {
+// --columns can still say in which order a date is written, and that numbers are to be rounded.
+static int choice_for_known(const Column *known, int chosen) {
+    if (chosen == CHOICE_DAY_FIRST || chosen == CHOICE_MONTH_FIRST || chosen == COLUMN_INTEGER)
+        return chosen;
+    // Other data may have fractions where the model's had none.
+    return known->kind == COLUMN_INTEGER ? COLUMN_REAL : (int)known->kind;
+}
+
+// Reads the known codec's columns as it did, and drops the others.
+static Status follow_known(int *choices, const Table *table, const Request *request) {
     const Codec *known = request->known;
+    const size_t count = table->column_count;
+    SCOPED_POOL(scratch);
+    bool *is_taken; // names may repeat
+    TRY(POOL_ALLOC(&scratch, &is_taken, count));
+    for (size_t k = 0; k < known->value_count; k++) {
+        const Column *wanted = &known->columns[k];
+        size_t i = 0;
+        while (i < count && (is_taken[i] || strcmp(table->columns[i].name, wanted->name) != 0))
+            i++;
+        if (i < count) {
+            is_taken[i] = true;
+            choices[i] = choice_for_known(wanted, choices[i]);
+        } else if (request->options->needs_same_columns) {
+            return FAIL_USAGE("it lacks the column '%s' that the run was trained on", wanted->name);
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (is_taken[i] || choices[i] == CHOICE_DROP) continue;
+        choices[i] = request->options->needs_same_columns ? CHOICE_UNWANTED : CHOICE_DROP;
+    }
+    return OK;
+}
+
+Status column_choices_find(Pool *pool, int **choices, Table *table, const Request *request) {
     adopt_known_names(table, request);
     TRY(POOL_ALLOC(pool, choices, table->column_count));
-    for (size_t i = 0; i < table->column_count; i++)
-        (*choices)[i] = known ? CHOICE_DROP : CHOICE_INFER;
-    for (size_t k = 0; known && k < known->value_count; k++) {
-        const Column *wanted = &known->columns[k];
-        size_t i = 0; // names may repeat
-        while (i < table->column_count &&
-               ((*choices)[i] != CHOICE_DROP || strcmp(table->columns[i].name, wanted->name) != 0))
-            i++;
-        // Other data may have fractions where the model's had none.
-        if (i < table->column_count)
-            (*choices)[i] = wanted->kind == COLUMN_INTEGER ? COLUMN_REAL : wanted->kind;
-    }
-    return request->options->columns ? apply_option(*choices, table, request) : OK;
+    TRY(read_option(*choices, table, request));
+    return request->known ? follow_known(*choices, table, request) : OK;
 }

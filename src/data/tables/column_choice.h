@@ -10,6 +10,7 @@ typedef enum {
     CHOICE_MONTH_FIRST,
     CHOICE_DROP,
     CHOICE_INFER,
+    CHOICE_UNWANTED, // a continued run lacks it, so it must turn out to be no column at all
 } ColumnChoice;
 
 // Gives a ColumnKind or a ColumnChoice for each of the table's named columns.

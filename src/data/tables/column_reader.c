@@ -33,6 +33,7 @@ void column_reader_start(ColumnReader *reader, Pool *pool, Column *column, int c
         [CHOICE_DAY_FIRST] = {AS_DAY_FIRST, AS_DAY_FIRST},
         [CHOICE_MONTH_FIRST] = {AS_MONTH_FIRST, AS_MONTH_FIRST},
         [CHOICE_DROP] = {AS_NOTHING, AS_NOTHING},
+        [CHOICE_UNWANTED] = {AS_NUMBER, AS_CATEGORY},
         [CHOICE_INFER] = {AS_NUMBER, AS_CATEGORY},
     };
     const Column *known = column_known(request, column->name);
@@ -213,7 +214,7 @@ static Status finish_text(ColumnReader *reader, double *values, size_t rows, siz
         numbers += cell_is_number_or_date(dictionary_text(reader->dictionary, i));
         phrases += strchr(dictionary_text(reader->dictionary, i), ' ') != NULL;
     }
-    const bool is_inferred = reader->choice == CHOICE_INFER;
+    const bool is_inferred = reader->choice == CHOICE_INFER || reader->choice == CHOICE_UNWANTED;
     if (is_inferred && !reader->has_codes && numbers > MANY_NUMBERS && 5 * numbers >= 4 * distinct)
         return FAIL("line %zu: '%s' is not like the numbers or dates in the rest of column '%s'; "
                     "correct it, declare it with --missing, or use --columns '%s=category'",

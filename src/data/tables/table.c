@@ -127,8 +127,13 @@ Status table_settle(Pool *pool, Table *table, const int *choices) {
     TRY(table_survey(&scratch, &surveys, table));
     for (size_t i = 0; i < count; i++) {
         // A separator at the end of each line makes a last column with nothing in it.
-        const bool is_spare = surveys[i].missing == table->rows && choices[i] == CHOICE_INFER &&
-                              (!*table->columns[i].name || (!table->has_header && i + 1 == count));
+        const bool is_unnamed = !*table->columns[i].name || (!table->has_header && i + 1 == count);
+        const bool is_spare = is_unnamed && surveys[i].missing == table->rows &&
+                              (choices[i] == CHOICE_INFER || choices[i] == CHOICE_UNWANTED);
+        if (choices[i] == CHOICE_UNWANTED && !is_spare)
+            return FAIL_USAGE("it has a column '%s' that the run was not trained on; to learn it, "
+                              "start a new run with --init-from and another --out",
+                              table->columns[i].name);
         settle_column(table, i, &surveys[i], choices[i]);
         if (choices[i] != CHOICE_DROP && !is_spare) picks[kept++] = i;
     }
