@@ -18,12 +18,14 @@ static Status open_same_data(Pool *pool, Session *session, const Checkpoint *che
     const OptionSet all[] = {EXPERIMENT_SETS(settings), {0}};
     const char *folder = settings->run.out;
     Codec *codec;
+    const DataFacts *facts;
     TRY(refuse_change(checkpoint_read_settings(pool, all, checkpoint, REFUSE_CHANGES), folder));
     TRY(codec_load(pool, &codec, checkpoint->archive));
+    TRY(facts_load(pool, &facts, checkpoint->archive));
     settings->data.needs_same_columns = true;
-    TRY(status_in(dataset_open(pool, &session->dataset, &settings->data, codec),
+    TRY(status_in(dataset_reopen(pool, &session->dataset, &settings->data, codec, facts),
                   "cannot go on from %s", checkpoint->path));
-    if (dataset_fingerprint(session->dataset) == checkpoint->data_fingerprint) return OK;
+    if (dataset_has_fingerprint(session->dataset, checkpoint->data_fingerprint)) return OK;
     return refuse_change(
         FAIL_USAGE("--data %s%s is not what the run in %s was trained on", settings->data.data,
                    settings->data.condition ? " with its --condition" : "", folder),

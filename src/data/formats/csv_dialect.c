@@ -71,17 +71,24 @@ static bool holds_only_numbers(const Record *record) {
     return true;
 }
 
-// Commas come late because they are also decimal marks, and blanks separate only numbers. A wrong
-// delimiter may upset the quoting, so failures count only for the one that is chosen.
-static Status choose_delimiter(Pool *pool, Head *head, char *delimiter, const char *path) {
+// Text holds blanks, so they separate only numbers, or labels from the image file before them.
+static bool may_be_cut_at_blanks(const Record *record, const Request *request) {
+    return holds_only_numbers(record) ||
+           (request->is_labels && cell_is_image_name(record->fields->text));
+}
+
+// Commas come late because they are also decimal marks. A wrong delimiter may upset the quoting,
+// so failures count only for the one that is chosen.
+static Status choose_delimiter(Pool *pool, Head *head, char *delimiter, const char *path,
+                               const Request *request) {
     size_t best = 0;
     *delimiter = ',';
     for (const char *candidate = "\t;|, "; *candidate; candidate++) {
         SCOPED_POOL(scratch);
         (void)read_head(&scratch, head, path, *candidate);
         if (head->width < 2 || 4 * head->agreeing <= 5 * best) continue;
-        if (*candidate == ' ' && (best || !holds_only_numbers(&head->records[head->count - 1])))
-            continue;
+        const Record *last = &head->records[head->count - 1];
+        if (*candidate == ' ' && (best || !may_be_cut_at_blanks(last, request))) continue;
         best = head->agreeing;
         *delimiter = *candidate;
     }
@@ -229,7 +236,7 @@ Status csv_find_dialect(Pool *pool, CsvDialect *dialect, const char *path, const
     Head *head;
     *dialect = (CsvDialect){0};
     TRY(POOL_ALLOC(&scratch, &head, 1));
-    TRY(choose_delimiter(&scratch, head, &dialect->delimiter, path));
+    TRY(choose_delimiter(&scratch, head, &dialect->delimiter, path, request));
     size_t first = 0;
     while (is_title(head, first))
         first++;

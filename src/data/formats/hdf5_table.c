@@ -2,6 +2,7 @@
 // A vector of strings is a table of one column.
 #include <string.h>
 
+#include "data/formats/hdf5_conventions.h"
 #include "data/formats/hdf5_file.h"
 #include "data/tables/column_reader.h"
 #include "data/values/text.h"
@@ -56,10 +57,29 @@ static Status add_column(Reading *reading, const char *name, StoredColumn stored
     return text_to_utf8(reading->pool, &column->name, name, strlen(name));
 }
 
+// A name that cannot be that of a link, such as km/h, is kept in an attribute.
+static Status find_column_name(Pool *pool, const char **name, hid_t dataset) {
+    const htri_t is_renamed = H5Aexists(dataset, "column_name");
+    TRY_HDF5(is_renamed);
+    if (!is_renamed) return OK;
+    SCOPED_HID(attribute, H5Aopen(dataset, "column_name", H5P_DEFAULT));
+    TRY_HDF5(attribute);
+    SCOPED_HID(type, H5Aget_type(attribute));
+    TRY_HDF5(type);
+    if (H5Tget_class(type) != H5T_STRING || H5Tis_variable_str(type) != 0) return OK;
+    char *text;
+    TRY(POOL_ALLOC(pool, &text, H5Aget_storage_size(attribute) + 1));
+    TRY_HDF5(H5Aread(attribute, type, text));
+    *name = text;
+    return OK;
+}
+
 static Status add_dataset(Reading *reading, hid_t group, const char *name) {
     StoredColumn stored = {0};
+    if (hdf5_is_placeholder(group, name)) return OK;
     TRY(hdf5_keep(reading->scratch, &stored.dataset, H5Dopen2(group, name, H5P_DEFAULT)));
     TRY(hdf5_keep(reading->scratch, &stored.type, H5Dget_type(stored.dataset)));
+    TRY(find_column_name(reading->scratch, &name, stored.dataset));
     return add_column(reading, name, stored);
 }
 
@@ -110,23 +130,30 @@ static Status read_column(Pool *pool, void *address, const StoredColumn *stored,
     return OK;
 }
 
+// Gives [rows] values, with NaN where the file says that there is none, and the type that holds
+// them.
+static Status read_doubles(Pool *pool, double **values, ValueType *type, const StoredColumn *stored,
+                           size_t rows) {
+    const bool is_single =
+        H5Tget_class(stored->type) == H5T_FLOAT && H5Tget_size(stored->type) <= sizeof(float);
+    *type = is_single ? VALUE_FLOAT32 : VALUE_FLOAT64;
+    TRY(read_column(pool, values, stored, H5T_NATIVE_DOUBLE, rows));
+    return stored->member ? OK : hdf5_interpret(*values, type, rows, stored->dataset);
+}
+
 static Status read_numbers(Table *table, size_t index, const StoredColumn *stored,
                            double own_missing) {
     SCOPED_POOL(scratch);
-    double *values, fills[4] = {own_missing};
-    size_t fill_count = 0;
-    TRY(read_column(&scratch, &values, stored, H5T_NATIVE_DOUBLE, table->rows));
-    if (!stored->member) TRY(hdf5_find_fills(fills + 1, &fill_count, stored->dataset));
+    double *values;
+    ValueType type;
+    TRY(read_doubles(&scratch, &values, &type, stored, table->rows));
     for (size_t row = 0; row < table->rows; row++) {
         if (isinf(values[row]))
             return FAIL("row %zu of '%s' is infinite", row, table->columns[index].name);
-        for (size_t i = 0; i <= fill_count; i++)
-            if (values[row] == fills[i]) values[row] = NAN;
-        table->values[row * table->column_count + index] = values[row] + 0.0;
+        const double value = values[row] + 0.0; // turns -0 into 0
+        table->values[row * table->column_count + index] = value == own_missing ? NAN : value;
     }
-    const bool is_single =
-        H5Tget_class(stored->type) == H5T_FLOAT && H5Tget_size(stored->type) <= 4;
-    table_find_precision(table, index, is_single ? VALUE_FLOAT32 : VALUE_FLOAT64);
+    table_find_precision(table, index, type == VALUE_FLOAT16 ? VALUE_FLOAT32 : type);
     return OK;
 }
 
@@ -151,8 +178,15 @@ static Status read_cells(Pool *pool, Cells **read, const StoredColumn *stored, s
     Cells *cells = *read;
     cells->class = H5Tget_class(stored->type);
     cells->is_variable = H5Tis_variable_str(stored->type) > 0;
-    const bool is_number = cells->class == H5T_INTEGER || cells->class == H5T_FLOAT;
-    TRY(hdf5_keep(pool, &cells->type, H5Tcopy(is_number ? H5T_NATIVE_DOUBLE : stored->type)));
+    if (cells->class == H5T_INTEGER || cells->class == H5T_FLOAT) {
+        double *numbers;
+        ValueType type;
+        TRY(read_doubles(pool, &numbers, &type, stored, rows));
+        cells->items = (char *)numbers;
+        cells->item_bytes = sizeof *numbers;
+        return OK;
+    }
+    TRY(hdf5_keep(pool, &cells->type, H5Tcopy(stored->type)));
     if (cells->class == H5T_STRING && !cells->is_variable) {
         TRY_HDF5(H5Tset_size(cells->type, H5Tget_size(stored->type) + 1));
         TRY_HDF5(H5Tset_strpad(cells->type, H5T_STR_NULLTERM));
@@ -169,7 +203,9 @@ static const char *cell_text(char buffer[CELL_BYTES], const Cells *cells, size_t
     if (cells->class == H5T_STRING) return item ? item : "";
     if (cells->class == H5T_ENUM)
         return H5Tenum_nameof(cells->type, item, buffer, CELL_BYTES) < 0 ? "" : buffer;
-    snprintf(buffer, CELL_BYTES, "%.15g", *(const double *)item);
+    const double number = *(const double *)item;
+    if (isnan(number)) return "nan"; // whatever its sign
+    snprintf(buffer, CELL_BYTES, "%.15g", number);
     return buffer;
 }
 

@@ -19,7 +19,10 @@ static Status read_array(Pool *pool, Table *table, const Request *request) {
     TRY(POOL_ALLOC(pool, &table->values, table->rows * count));
     TRY(POOL_ALLOC(&scratch, &stored, table->rows * source->sample_bytes));
     TRY(source_read(source, stored, NULL, (Range){0, table->rows}));
-    values_widen(table->values, stored, source->type, table->rows * count);
+    source_widen(source, table->values, stored, (Range){0, table->rows});
+    for (size_t i = 0; i < table->rows * count; i++)
+        if (!isfinite(table->values[i]))
+            return FAIL("%s has no number for sample %zu (counting from 0)", name, i / count);
     TRY(POOL_ALLOC(&scratch, &choices, count));
     for (size_t i = 0; i < count; i++) {
         table->columns[i] = (Column){"label", .condition = -1};

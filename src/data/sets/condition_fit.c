@@ -152,10 +152,15 @@ static Status match_columns(const Condition *condition, Table *table) {
     return OK;
 }
 
+Status condition_read_request(Pool *pool, Table *table, const Request *request) {
+    const Condition *known = request->labels_of;
+    TRY(table_read(pool, table, request));
+    return known ? status_in(match_columns(known, table), "%s", request->location.text) : OK;
+}
+
 Status condition_read_table(Pool *pool, Table *table, Location location, const Condition *known) {
     const Request request = {location, &(DataOptions){0}, .labels_of = known, .is_labels = true};
-    TRY(table_read(pool, table, &request));
-    return known ? status_in(match_columns(known, table), "%s", location.text) : OK;
+    return condition_read_request(pool, table, &request);
 }
 
 static Status extract_classes(double *values, const Condition *condition, const Table *table,

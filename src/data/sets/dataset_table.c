@@ -82,10 +82,12 @@ static Status fit_codec(Pool *pool, Codec *codec, Table *table, const DataOption
 // A table of plain numbers can stand for an array, with a sample in each row.
 static Status check_as_array(const Table *table, const Codec *known) {
     bool fits = table->column_count == known->value_count && !condition_width(&known->form);
-    for (const Column *column = table->columns; column < table->columns + table->column_count;
-         column++)
-        fits &= (column->kind == COLUMN_REAL || column->kind == COLUMN_INTEGER) &&
-                !column->missing_share;
+    for (size_t i = 0; fits && i < table->column_count; i++) {
+        const Column *column = &table->columns[i];
+        const bool is_masked = known->form.masked && column->missing_share == 1;
+        const bool holds_numbers = column->kind == COLUMN_REAL || column->kind == COLUMN_INTEGER;
+        fits = is_masked || (holds_numbers && column->missing_share == 0);
+    }
     return fits ? OK : FAIL("it is a table, unlike the model or data that it goes with");
 }
 

@@ -104,5 +104,7 @@ Status column_choices_find(Pool *pool, int **choices, Table *table, const Reques
     adopt_known_names(table, request);
     TRY(POOL_ALLOC(pool, choices, table->column_count));
     TRY(read_option(*choices, table, request));
+    for (size_t i = 0; request->drops && i < table->column_count; i++)
+        if (request->drops[i]) (*choices)[i] = CHOICE_DROP;
     return request->known ? follow_known(*choices, table, request) : OK;
 }

@@ -20,6 +20,7 @@ typedef struct {
     Location location;
     const DataOptions *options;
     const Codec *known;         // may be NULL
-    bool is_labels;             // so no column holds identifiers
+    bool is_labels;             // whose classes may each have a single row
+    const bool *drops;          // NULL, or for each column of a text table whether to leave it out
     const Condition *labels_of; // the known condition, or NULL
 } Request;

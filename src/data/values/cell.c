@@ -213,6 +213,12 @@ bool cell_is_number_or_date(const char *text) {
            cell_to_date(&seconds, text, DAY_FIRST) || cell_to_date(&seconds, text, MONTH_FIRST);
 }
 
+bool cell_is_image_name(const char *text) {
+    const char *extension = strrchr(text, '.');
+    return extension && (strcasecmp(extension, ".png") == 0 || strcasecmp(extension, ".jpg") == 0 ||
+                         strcasecmp(extension, ".jpeg") == 0);
+}
+
 bool cell_is_formula(const char *text) {
     CellNumber number;
     return text[0] && text[1] && strchr("=+-@\t\r", text[0]) && !cell_to_number(&number, text, '.');

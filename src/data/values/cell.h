@@ -33,5 +33,8 @@ enum { MISSING_SPELLINGS_OF_TEXT = 7 };
 
 bool cell_is_missing(const char *text);
 
+// Whether it ends like the name of a PNG or JPEG file.
+bool cell_is_image_name(const char *text);
+
 // Whether a spreadsheet would run it. We write such text after an apostrophe, and read it back.
 bool cell_is_formula(const char *text);
