@@ -6,6 +6,7 @@
 #include "cli/arguments.h"
 #include "cli/help.h"
 #include "cli/manual.h"
+#include "cli/signals.h"
 #include "comm/comm.h"
 #include "comm/ending.h"
 #include "kernel/gemm.h"
@@ -82,7 +83,8 @@ static Status dispatch(Pool *pool, char **words, size_t count) {
 int main(int argc, char **argv) {
     Pool pool = {0};
     gemm_dismiss_openblas_threads();
-    Status status = comm_start();
+    Status status = signals_start_thread();
+    if (status == OK) status = comm_start();
     if (comm_rank() == 0) log_set_sink(print_remark);
     if (status == OK) status = dispatch(&pool, argv + 1, argc - 1);
     if (status == OK && (fflush(stdout) != 0 || ferror(stdout)))

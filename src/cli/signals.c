@@ -1,13 +1,24 @@
 #include "cli/signals.h"
 
-#include <signal.h>
+#include <errno.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <unistd.h>
 
+#include "base/signal_mask.h"
 #include "comm/comm.h"
 #include "comm/ending.h"
 
-static atomic_bool asked, ends_at_once; // any thread may take the signal
+typedef enum { REQUESTS_ARE_NOTED, REQUESTS_END_THE_JOB, JOB_IS_ENDING } Stage;
+
+static _Atomic Stage stage;
+static atomic_bool asked;
+
+// The handler's thread and the main one may both try, and only one succeeds.
+static bool leave_start_up(Stage next) {
+    Stage expected = REQUESTS_END_THE_JOB;
+    return atomic_compare_exchange_strong(&stage, &expected, next);
+}
 
 _Noreturn static void end_start_up(void) {
     static const char message[] = "Stopped before the first step. Run the same command again.\n";
@@ -19,8 +30,8 @@ _Noreturn static void end_start_up(void) {
 
 static void take_request(int number) {
     (void)number;
-    if (ends_at_once) end_start_up();
     asked = true;
+    if (leave_start_up(JOB_IS_ENDING)) end_start_up();
 }
 
 static bool catch_signal(int number) {
@@ -33,15 +44,34 @@ __attribute__((constructor)) static void catch_early_warning(void) {
     (void)catch_signal(SIGUSR1); // signals_catch() does it again, and checks
 }
 
+_Noreturn static void wait_for_the_end(void) {
+    for (;;)
+        pause();
+}
+
+static void *take_signals(void *mask) {
+    signal_mask_restore(mask);
+    wait_for_the_end();
+}
+
+Status signals_start_thread(void) {
+    static sigset_t mask_at_start;
+    pthread_t thread;
+    mask_at_start = signal_mask_block();
+    errno = pthread_create(&thread, NULL, take_signals, &mask_at_start);
+    if (errno == 0) errno = pthread_detach(thread);
+    return errno == 0 ? OK : FAIL_ERRNO("cannot start a thread");
+}
+
 Status signals_catch(void) {
-    ends_at_once = true;
-    if (asked) end_start_up();
+    stage = REQUESTS_END_THE_JOB;
+    if (asked && leave_start_up(JOB_IS_ENDING)) end_start_up();
     if (catch_signal(SIGUSR1) && catch_signal(SIGTERM) && catch_signal(SIGINT)) return OK;
     return FAIL_ERRNO("cannot catch signals");
 }
 
 void signals_defer(void) {
-    ends_at_once = false;
+    if (!leave_start_up(REQUESTS_ARE_NOTED)) wait_for_the_end();
 }
 
 bool signals_ask_to_stop(void) {

@@ -8,6 +8,7 @@
 #include <xmmintrin.h>
 #endif
 
+#include "base/signal_mask.h"
 #include "comm/comm.h"
 #include "comm/node.h"
 #include "kernel/gemm.h"
@@ -73,6 +74,7 @@ Status threads_run(size_t count, ThreadWork *work, void *context) {
 #pragma omp parallel if (count > 1)
     {
         omp_set_num_threads(1); // until the region ends
+        const sigset_t earlier_mask = signal_mask_block();
 #pragma omp for schedule(dynamic) nowait
         for (size_t i = 0; i < count; i++) {
             const Status status = i < first_failed ? work(context, i) : OK;
@@ -84,6 +86,7 @@ Status threads_run(size_t count, ThreadWork *work, void *context) {
                 snprintf(message, sizeof message, "%s", status_message());
             }
         }
+        signal_mask_restore(&earlier_mask);
     }
     if (failure != OK) status_record("%s", message);
     return failure;

@@ -21,7 +21,7 @@ Status threads_start(ThreadPlan *plan, int requested);
 
 // Calls work(context, i) for each i below `count`, on whichever thread is free. What it calls stays
 // on that thread. Gives the status and message of the first i that fails; later ones may be
-// skipped.
+// skipped. No signal handler interrupts the work, not even that of a program around libwgan.
 typedef Status ThreadWork(void *context, size_t index);
 Status threads_run(size_t count, ThreadWork *work, void *context);
 
