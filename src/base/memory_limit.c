@@ -2,6 +2,7 @@
 
 #include <limits.h>
 #include <math.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -48,12 +49,24 @@ static double control_group_limit(void) {
     return limit;
 }
 
-double memory_limit(void) {
-    const double host = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    const double slurm_megabytes = fmin(limit_in_text(getenv("SLURM_MEM_PER_NODE")),
-                                        limit_in_text(getenv("SLURM_MEM_PER_CPU")) *
-                                            limit_in_text(getenv("SLURM_CPUS_ON_NODE")));
+static double slurm_limit(void) {
+    const double megabyte = 1 << 20;
+    const double per_node = limit_in_text(getenv("SLURM_MEM_PER_NODE"));
+    const double per_cpu = limit_in_text(getenv("SLURM_MEM_PER_CPU"));
+    return megabyte * fmin(per_node, per_cpu * limit_in_text(getenv("SLURM_CPUS_ON_NODE")));
+}
+
+double memory_limit_of_host(void) {
+    const double installed = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    return fmin(installed, fmin(control_group_limit(), slurm_limit()));
+}
+
+double memory_limit_of_process(void) {
     struct rlimit space;
-    const double address_space = getrlimit(RLIMIT_AS, &space) == 0 ? (double)space.rlim_cur : host;
-    return fmin(fmin(host, address_space), fmin(control_group_limit(), slurm_megabytes * 0x1p20));
+    const bool is_limited = getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY;
+    return is_limited ? (double)space.rlim_cur : INFINITY;
+}
+
+double memory_limit(void) {
+    return fmin(memory_limit_of_host(), memory_limit_of_process());
 }
