@@ -5,9 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/files.h"
-
-enum { LARGEST_FILE = 1 << 20 };
+#include "base/text_file.h"
 
 static char *trim(char *text) {
     while (isspace((unsigned char)*text))
@@ -91,17 +89,9 @@ Status config_apply(Pool *pool, const OptionSet *sets, const char *text, const c
 }
 
 Status config_read(Pool *pool, const OptionSet *sets, const char *path) {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
     SCOPED_POOL(scratch);
-    char *text;
-    TRY(POOL_ALLOC(&scratch, &text, LARGEST_FILE + 1));
-    FILE *file;
-    TRY(file_open(&scratch, &file, path, "rbe"));
-    const size_t bytes = fread(text, 1, LARGEST_FILE, file);
-    if (ferror(file)) return FAIL_ERRNO("cannot read %s", path);
-    if (bytes == LARGEST_FILE || strlen(text) != bytes)
-        return FAIL_USAGE("%s is not a config file: expected under 1 MB of UTF-8 text", path);
-    if (strncmp(text, byte_order_mark, 3) == 0) text += 3;
+    const char *text;
+    TRY(text_file_read(&scratch, &text, path));
     return config_apply(pool, sets, text, path, KEEP_CHOSEN);
 }
 

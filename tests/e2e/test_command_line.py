@@ -60,8 +60,23 @@ def test_a_config_file_as_people_write_it(tmp_path):
     assert expected.items() <= read_config(tmp_path / "run").items()
 
 
-def test_a_wrong_config_key_names_its_line(tmp_path):
-    (tmp_path / "bad.ini").write_text("lr = 1e-4\nwidht = 3\n")
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_a_config_file_in_any_encoding_and_with_any_line_ends(tmp_path, encoding, mark):
+    text = f"{mark}# mine\rwidth = 5\r\nsteps = 0 # none\r\rout = {tmp_path}/größe\nbatch = 3\r"
+    (tmp_path / "mine.ini").write_bytes(text.encode(encoding))
+    run("--config", tmp_path / "mine.ini", "--threads", 1)
+    assert {"width": "5", "batch": "3"}.items() <= read_config(tmp_path / "größe").items()
+
+
+def test_a_config_file_must_be_text(tmp_path):
+    np.save(tmp_path / "x.npy", np.zeros(3))
+    assert "not a text file" in error_of("--config", tmp_path / "x.npy", status=2)
+
+
+@pytest.mark.parametrize("end", [b"\n", b"\r\n", b"\r"])
+def test_a_wrong_config_key_names_its_line(tmp_path, end):
+    (tmp_path / "bad.ini").write_bytes(b"lr = 1e-4" + end + b"widht = 3" + end)
     message = error_of("--config", tmp_path / "bad.ini", status=2)
     assert "bad.ini, line 2" in message and "did you mean --width?" in message
 
