@@ -1,10 +1,12 @@
 /* Draws samples from a generator that wgan_dist has trained, and scores samples with its critic.
  *
- * The library needs no MPI_Init, never prints and never exits. Any number of threads may use one
- * model at once. Each call runs on the calling thread's OpenMP threads (OMP_NUM_THREADS).
+ * The library needs no MPI_Init, never prints and never exits, and works under any locale. Any
+ * number of threads may use one model at once. Each call runs on the calling thread's OpenMP
+ * threads (OMP_NUM_THREADS), and blocks signals on them while they compute.
  *
- * A sample is sample_size doubles, in the training data's own units and axis order. A table's is a
- * row: a category is its index, a date is seconds since 1970, and a missing value is NaN.
+ * A sample is sample_size doubles, in the training data's own units and axis order. A cell that no
+ * training sample had, such as land in a map of the sea, is NaN. A table's sample is a row: a
+ * category is its index, a date is seconds since 1970, and a missing value is NaN.
  * A condition is condition_size doubles: the index of its class, if there are classes, and then its
  * numbers. Texts are UTF-8, and last until the model is closed. */
 #ifndef WGAN_WGAN_H
@@ -32,6 +34,7 @@ WGAN_API void wgan_close(wgan_model *model);
 /* Why this thread's last call failed. */
 WGAN_API const char *wgan_error(void);
 
+/* For a NULL model, the sizes below are 0 and the names are NULL. */
 WGAN_API size_t wgan_sample_size(const wgan_model *model);
 WGAN_API size_t wgan_latent_size(const wgan_model *model);
 WGAN_API size_t wgan_condition_size(const wgan_model *model); /* 0 if it is not conditional */
@@ -44,7 +47,8 @@ WGAN_API const char *wgan_class_name(const wgan_model *model, size_t index);
 WGAN_API const char *wgan_column_name(const wgan_model *model, size_t column);
 WGAN_API const char *wgan_category_name(const wgan_model *model, size_t column, size_t index);
 
-/* The functions below give 0 on success and -1 on failure. */
+/* The functions below give 0 on success and -1 on failure. They refuse NULL for a model or an array
+ * that they need, and indices past 2^63 divided by the width of a latent or an encoded sample. */
 
 /* Fills samples[count][sample_size] with numbers first, first + 1, ... of the endless sequence
  * that `seed` names: the same as from `wgan_dist sample --seed SEED --offset FIRST`.

@@ -1,5 +1,7 @@
 #include "wgan/wgan.h"
 
+#include <inttypes.h>
+#include <locale.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,12 +28,26 @@ static Status open_alone(wgan_model *opened, const char *path) {
     return status;
 }
 
+// A checkpoint's settings are text with decimal points, whatever the caller's locale expects.
+static Status open_in_c_locale(wgan_model *opened, const char *path) {
+    locale_t c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!c_locale) return FAIL_ERRNO("cannot get the C locale");
+    locale_t callers_locale = uselocale(c_locale); // of this thread only
+    const Status status = open_alone(opened, path);
+    uselocale(callers_locale);
+    freelocale(c_locale);
+    return status;
+}
+
+static Status create_model(wgan_model **opened, const char *path) {
+    if (!path) return FAIL("the path is NULL");
+    *opened = calloc(1, sizeof **opened);
+    return *opened ? open_in_c_locale(*opened, path) : FAIL("out of memory");
+}
+
 wgan_model *wgan_open(const char *path) {
-    wgan_model *opened = calloc(1, sizeof *opened);
-    const Status status = !opened ? FAIL("out of memory")
-                          : !path ? FAIL("the path is NULL")
-                                  : open_alone(opened, path);
-    if (status == OK) return opened;
+    wgan_model *opened = NULL;
+    if (create_model(&opened, path) == OK) return opened;
     wgan_close(opened);
     return NULL;
 }
@@ -45,29 +61,36 @@ const char *wgan_error(void) {
     return status_message();
 }
 
+static Status check_model(const wgan_model *model) {
+    return model ? OK : FAIL("the model is NULL");
+}
+
 size_t wgan_sample_size(const wgan_model *model) {
-    return model->model->codec->value_count;
+    return check_model(model) == OK ? model->model->codec->value_count : 0;
 }
 
 size_t wgan_latent_size(const wgan_model *model) {
-    return model->model->settings.network.latent;
+    return check_model(model) == OK ? model->model->settings.network.latent : 0;
 }
 
 size_t wgan_condition_size(const wgan_model *model) {
-    return condition_value_count(&model->model->codec->condition);
+    return check_model(model) == OK ? condition_value_count(&model->model->codec->condition) : 0;
 }
 
 size_t wgan_extent(const wgan_model *model, size_t axis) {
+    if (check_model(model) != OK) return 0;
     const Shape *shape = &model->model->codec->shape;
     return axis < (size_t)shape->axes ? shape->extent[axis] : 0;
 }
 
 const char *wgan_class_name(const wgan_model *model, size_t index) {
+    if (check_model(model) != OK) return NULL;
     const Condition *condition = &model->model->codec->condition;
     return index < condition->classes ? condition->class_names[index] : NULL;
 }
 
 const char *wgan_column_name(const wgan_model *model, size_t column) {
+    if (check_model(model) != OK) return NULL;
     const Codec *codec = model->model->codec;
     return codec->columns && column < codec->value_count ? codec->columns[column].name : NULL;
 }
@@ -78,24 +101,44 @@ const char *wgan_category_name(const wgan_model *model, size_t column, size_t in
     return index < found->category_count ? found->categories[index] : NULL;
 }
 
-static Status check_arguments(const wgan_model *model, const void *out, const double *conditions,
-                              size_t count) {
-    if (!model || (count && !out)) return FAIL("the model or the output is NULL");
+// The limits catch negative numbers that were passed as unsigned ones. The random numbers of sample
+// i start at i times its width, so a sequence would repeat itself if that wrapped around.
+static Status check_indices(const wgan_model *model, uint64_t first, size_t count) {
+    const uint64_t addressable_doubles = ((uint64_t)1 << 47) / sizeof(double);
+    const size_t width = max_size(wgan_latent_size(model), model->model->codec->form.features);
+    const uint64_t end = INT64_MAX / width;
+    if (count > addressable_doubles / wgan_sample_size(model))
+        return FAIL("a count of %zu is more than any memory holds", count);
+    if (first > end || count > end - first)
+        return FAIL("%zu samples from index %" PRIu64 " go past the sequence's end at %" PRIu64,
+                    count, first, end);
+    return OK;
+}
+
+static Status check_conditions(const wgan_model *model, const double *conditions, size_t count) {
     const Condition *condition = &model->model->codec->condition;
     const size_t width = condition_value_count(condition);
-    if (conditions && !width) return FAIL("the model is not conditional");
-    for (size_t i = 0; conditions && i < count * width; i++) {
+    if (!width) return FAIL("the model is not conditional");
+    for (size_t i = 0; i < count * width; i++) {
         const double value = conditions[i];
-        const bool is_class =
-            value >= 0 && value < (double)condition->classes && value == floor(value);
-        if (condition->classes && i % width == 0 ? !is_class : !isfinite(value))
-            return FAIL("the condition of sample %zu cannot be %g", i / width, value);
+        const bool is_class = condition->classes && i % width == 0;
+        const bool is_valid =
+            is_class ? value >= 0 && value < (double)condition->classes && value == floor(value)
+                     : isfinite(value);
+        if (!is_valid) return FAIL("the condition of sample %zu cannot be %g", i / width, value);
     }
     return OK;
 }
 
+static Status check_arguments(const wgan_model *model, const void *out, Draw draw) {
+    TRY(check_model(model));
+    if (draw.count && !out) return FAIL("the output is NULL");
+    TRY(check_indices(model, draw.first, draw.count));
+    return draw.conditions ? check_conditions(model, draw.conditions, draw.count) : OK;
+}
+
 static Status sample(const wgan_model *handle, double *samples, Draw whole) {
-    TRY(check_arguments(handle, samples, whole.conditions, whole.count));
+    TRY(check_arguments(handle, samples, whole));
     const Codec *codec = handle->model->codec;
     const size_t portion = model_portion(handle->model, &handle->model->gan.generator);
     const size_t size = codec->value_count;
@@ -124,7 +167,7 @@ int wgan_sample(const wgan_model *model, double *samples, size_t count, uint64_t
 
 int wgan_draw_conditions(const wgan_model *model, double *conditions, size_t count, uint64_t seed,
                          uint64_t first) {
-    if (check_arguments(model, conditions, NULL, count) != OK) return -1;
+    if (check_arguments(model, conditions, (Draw){.first = first, .count = count}) != OK) return -1;
     const size_t width = wgan_condition_size(model);
     for (size_t i = 0; width && i < count; i++)
         memcpy(conditions + i * width,
@@ -142,6 +185,16 @@ typedef struct {
 
 enum { ENCODED_AT_ONCE = 32 };
 
+// `index` is a value's place in its sample.
+static bool can_be_scored(const Codec *codec, size_t index, double value) {
+    if (isnan(value)) return codec->columns || (codec->form.masked && codec->form.masked[index]);
+    if (isinf(value)) return false;
+    const Column *column = codec->columns ? &codec->columns[index] : NULL;
+    if (!column || column->kind != COLUMN_CATEGORY) return true;
+    // The index after the last stands for a category that the model has not seen.
+    return value >= 0 && value <= (double)column->category_count && value == floor(value);
+}
+
 static Status encode_some(void *context, size_t index) {
     const Encoding *job = context;
     const Codec *codec = job->codec;
@@ -152,16 +205,18 @@ static Status encode_some(void *context, size_t index) {
         codec_values_from_stored(values + i * size, codec,
                                  job->samples + (job->rows.first + first + i) * size,
                                  VALUE_FLOAT64);
-    for (size_t i = 0; i < count * size; i++)
-        if (isinf(values[i]) || (isnan(values[i]) && !codec->columns))
-            return FAIL("sample %zu holds %g", job->rows.first + first + i / size, values[i]);
+    for (size_t i = 0; i < count; i++)
+        for (size_t k = 0; k < size; k++)
+            if (!can_be_scored(codec, k, values[i * size + k]))
+                return FAIL("sample %zu cannot hold %g", job->rows.first + first + i,
+                            values[i * size + k]);
     codec_encode(job->room.encoded + first * codec->form.features, codec, values, count);
     return OK;
 }
 
 static Status score(const wgan_model *handle, float *scores, size_t count, const double *samples,
                     const double *conditions) {
-    TRY(check_arguments(handle, scores, conditions, count));
+    TRY(check_arguments(handle, scores, (Draw){.count = count, .conditions = conditions}));
     const Model *model = handle->model;
     const size_t portion = model_portion(model, &model->gan.critic);
     const size_t width = wgan_condition_size(handle);

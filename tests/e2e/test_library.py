@@ -125,3 +125,94 @@ assert abs(alone - together).max() < 1e-5 * together.std()
 @needs_plain_library
 def test_a_score_depends_on_its_neighbours_only_by_rounding(model):
     run_python(SCORED_ALONE, model[0])
+
+
+MISUSED = """
+import sys
+from ctypes import c_size_t, c_uint64, c_void_p
+from sample import library, np
+
+model, out = c_void_p(library.wgan_open(sys.argv[1].encode())), np.zeros(4 * 128)
+room, zero = c_void_p(out.ctypes.data), c_size_t(0)
+
+def refused(result, cause):
+    assert result == -1 and cause in library.wgan_error(), library.wgan_error()
+
+for name in "sample_size latent_size condition_size extent".split():
+    assert getattr(library, f"wgan_{name}")(None, zero) == 0
+for name in "class_name column_name category_name".split():
+    assert getattr(library, f"wgan_{name}")(None, zero, zero) == 0
+    assert getattr(library, f"wgan_{name}")(model, c_size_t(-1), c_size_t(-1)) == 0
+assert library.wgan_open(None) is None
+for which, array, count, first, cause in [
+    (None, room, 1, 0, b"model is NULL"),
+    (model, None, 1, 0, b"output is NULL"),
+    (model, room, 2**64 - 1, 0, b"more than any memory"),
+    (model, room, 2**61, 0, b"more than any memory"),
+    (model, room, 2, 2**64 - 1, b"past the sequence"),
+    (model, room, 1, 2**62, b"past the sequence"),
+]:
+    sizes = c_size_t(count), c_uint64(1), c_uint64(first)
+    refused(library.wgan_sample(which, array, *sizes, None, None), cause)
+    refused(library.wgan_draw_conditions(which, array, *sizes), cause)
+    if first == 0:
+        refused(library.wgan_score(which, array, sizes[0], room, room), cause)
+refused(library.wgan_score(model, room, c_size_t(1), None, room), b"NULL")
+assert not out.any()
+assert library.wgan_sample(model, room, 2, 1, 2 * 10**15, None, None) == 0 and out.any()
+"""
+
+
+@needs_plain_library
+def test_null_and_absurd_indices_are_refused(model):
+    run_python(MISUSED, model[0])
+
+
+@pytest.fixture(scope="module")
+def table_model(tmp_path_factory):
+    folder, rng = tmp_path_factory.mktemp("table"), np.random.default_rng(0)
+    rows = [f"{rng.choice(['oak', 'ash'])},{rng.normal():.2f}" for _ in range(200)]
+    (folder / "trees.csv").write_text("\n".join(["kind,lean", *rows]))
+    run("--data", folder / "trees.csv", "--out", folder, *QUICK)
+    return folder
+
+
+WRONG_CATEGORY = """
+import sys
+from sample import library, np
+
+model, score = library.wgan_open(sys.argv[1].encode()), np.zeros(1, "f4")
+library.wgan_score.argtypes = [library.wgan_sample.argtypes[i] for i in (0, 1, 2, 5, 6)]
+for category, result in [(1, 0), (2, 0), (3, -1), (-1, -1), (0.5, -1), (1e18, -1)]:
+    row = np.array([category, 0.1])
+    assert library.wgan_score(model, score.ctypes.data, 1, row.ctypes.data, None) == result
+"""
+
+
+@needs_plain_library
+def test_a_category_must_be_an_index(table_model):
+    run_python(WRONG_CATEGORY, table_model)
+
+
+WITH_DECIMAL_COMMAS = """
+import locale, os, sys
+from sample import sample
+
+expected = sample(sys.argv[1], 50, 1)
+os.environ["LOCPATH"] = sys.argv[1]
+locale.setlocale(locale.LC_NUMERIC, "commas")
+assert (sample(sys.argv[1], 50, 1) == expected).all()
+assert locale.localeconv()["decimal_point"] == ","
+"""
+
+
+@needs_plain_library
+def test_the_callers_locale_changes_nothing_and_is_kept(table_model):
+    # Few machines have such a locale installed, so the test makes one, of ASCII characters.
+    characters = "".join(f"<U{code:04X}> \\x{code:02x}\n" for code in range(128))
+    (table_model / "ascii").write_text(f"CHARMAP\n{characters}END CHARMAP\n")
+    source = 'LC_NUMERIC\ndecimal_point ","\nthousands_sep "."\ngrouping 3\nEND LC_NUMERIC\n'
+    line = ["localedef", "--force", "--charmap", table_model / "ascii", table_model / "commas"]
+    made = subprocess.run(line, input=source, text=True, capture_output=True)
+    assert (table_model / "commas/LC_NUMERIC").exists(), made.stderr
+    run_python(WITH_DECIMAL_COMMAS, table_model)
