@@ -1,6 +1,7 @@
 #include "scaling/files.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/files.h"
 #include "base/numbers.h"
@@ -193,7 +194,35 @@ static Status write_source(const char *folder, const Scaling *scalings, size_t c
     return OK;
 }
 
+// `sign` is a text near the start of every such file of ours.
+static Status spare_foreign_file(const char *path, const char *sign) {
+    char start[512];
+    if (!path_exists(path)) return OK;
+    TRY(file_check_replaceable(path));
+    file_read_start(start, sizeof start, path);
+    return strstr(start, sign) ? OK : FAIL("%s is not from a scaling study", path);
+}
+
+// --out names a folder, in which the user may keep other things.
+static Status spare_foreign_files(const char *folder, const Scaling *scalings, size_t count) {
+    static const char *const sources[] = {"measured", "predicted"};
+    SCOPED_POOL(scratch);
+    const char *path;
+    for (size_t s = 0; s < COUNT_OF(sources); s++) {
+        TRY(pool_format(&scratch, &path, "%s/%s.csv", folder, sources[s]));
+        TRY(spare_foreign_file(path, "source,workload,scaling,ranks,"));
+        for (size_t i = 0; i < count; i++) {
+            TRY(pool_format(&scratch, &path, "%s/%s-%s.svg", folder, scalings[i].study->name,
+                            sources[s]));
+            TRY(spare_foreign_file(path, "Helvetica,Arial,sans-serif' font-size='11'"));
+        }
+    }
+    return OK;
+}
+
 Status scaling_write_files(const char *folder, const Scaling *scalings, size_t count) {
+    if (spare_foreign_files(folder, scalings, count) != OK)
+        return FAIL_USAGE("%s; move it away, or choose another --out", status_message());
     TRY(folder_create(folder));
     TRY(write_source(folder, scalings, count, false));
     return write_source(folder, scalings, count, true);

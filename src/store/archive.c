@@ -57,25 +57,6 @@ Status archive_create(Pool *pool, Archive **archive, const char *path) {
     return writing(create_file(*archive), *archive);
 }
 
-static Status write_attribute(hid_t owner, const char *name, hid_t type, const void *value) {
-    SCOPED_HID(space, H5Screate(H5S_SCALAR));
-    TRY_HDF5(space);
-    SCOPED_HID(attribute, H5Acreate2(owner, name, type, space, H5P_DEFAULT, H5P_DEFAULT));
-    TRY_HDF5(attribute);
-    TRY_HDF5(H5Awrite(attribute, type, value));
-    return OK;
-}
-
-static Status read_attribute(void *value, hid_t owner, const char *name, hid_t type) {
-    SCOPED_HID(attribute, H5Aopen(owner, name, H5P_DEFAULT));
-    TRY_HDF5(attribute);
-    SCOPED_HID(space, H5Aget_space(attribute));
-    TRY_HDF5(space);
-    if (H5Sget_simple_extent_npoints(space) != 1) return FAIL("it is not a single number");
-    TRY_HDF5(H5Aread(attribute, type, value));
-    return OK;
-}
-
 static Status write_array(hid_t file, const char *name, hid_t type, const void *values, int axes,
                           const size_t *shape) {
     hsize_t extents[H5S_MAX_RANK];
@@ -93,7 +74,7 @@ static Status write_array(hid_t file, const char *name, hid_t type, const void *
     TRY_HDF5(array);
     if (bytes) TRY_HDF5(H5Dwrite(array, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
     const uint64_t checksum = XXH3_64bits(values, bytes);
-    return write_attribute(array, checksum_name, H5T_NATIVE_UINT64, &checksum);
+    return hdf5_write_attribute(array, checksum_name, H5T_NATIVE_UINT64, &checksum);
 }
 
 Status archive_put(Archive *archive, const char *name, ArchiveType type, const void *values,
@@ -108,15 +89,13 @@ Status archive_put_vector(Archive *archive, const char *name, ArchiveType type, 
 }
 
 Status archive_put_text(Archive *archive, const char *name, const char *text) {
-    SCOPED_HID(type, H5Tcopy(H5T_C_S1));
-    TRY_HDF5(type);
-    TRY_HDF5(H5Tset_size(type, strlen(text) + 1));
-    TRY_HDF5(H5Tset_cset(type, H5T_CSET_UTF8));
+    SCOPED_HID(type, H5I_INVALID_HID);
+    TRY(hdf5_text_type(&type, text));
     return writing(write_array(archive->file, name, type, text, 0, NULL), archive);
 }
 
 Status archive_set_attribute(Archive *archive, const char *name, int64_t value) {
-    return writing(write_attribute(archive->file, name, H5T_NATIVE_INT64, &value), archive);
+    return writing(hdf5_write_attribute(archive->file, name, H5T_NATIVE_INT64, &value), archive);
 }
 
 // MPI-IO has reported success for writes that a full disk dropped, so trust only what reads back.
@@ -148,7 +127,8 @@ Status archive_open(Pool *pool, Archive **archive, const char *path) {
 }
 
 Status archive_attribute(Archive *archive, int64_t *value, const char *name) {
-    return reading(read_attribute(value, archive->file, name, H5T_NATIVE_INT64), archive, name);
+    return reading(hdf5_read_attribute(value, archive->file, name, H5T_NATIVE_INT64), archive,
+                   name);
 }
 
 // What to read, and where it went.
@@ -176,7 +156,7 @@ static Status read_array(Reading *into, hid_t file, const char *name) {
     into->count = count;
     if (count) TRY_HDF5(H5Dread(array, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, into->values));
     uint64_t checksum;
-    TRY(read_attribute(&checksum, array, checksum_name, H5T_NATIVE_UINT64));
+    TRY(hdf5_read_attribute(&checksum, array, checksum_name, H5T_NATIVE_UINT64));
     if (checksum != XXH3_64bits(into->values, count * H5Tget_size(type)))
         return FAIL("its checksum is wrong, so the file is damaged");
     return OK;

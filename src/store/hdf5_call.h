@@ -21,3 +21,10 @@ void hdf5_record_failure(void);
 // Makes a file access list without file locking, which fails on some Lustre and NFS mounts, and
 // stops HDF5 from printing its errors. Call it before any other HDF5 function.
 Status hdf5_file_access(hid_t *access);
+
+// Attributes that hold a single value.
+Status hdf5_write_attribute(hid_t owner, const char *name, hid_t type, const void *value);
+Status hdf5_read_attribute(void *value, hid_t owner, const char *name, hid_t type);
+
+// Makes a type that holds exactly this UTF-8 text.
+Status hdf5_text_type(hid_t *type, const char *text);

@@ -4,8 +4,9 @@ import re
 
 import h5py
 import numpy as np
+import pandas as pd
 import pytest
-from program import error_of, run, run_json
+from program import error_of, run, run_json, scores
 
 QUICK = ("--steps", 2, "--width", 8, "--latent", 3, "--batch", 8, "--loss", "wgan-gp")
 RNG = np.random.default_rng(0)
@@ -105,3 +106,32 @@ def test_mistakes_are_refused(by_class, tmp_path):
     ]:
         assert cause in error_of(*words, status=status)
     assert list(tmp_path.iterdir()) == [short]
+
+
+@pytest.mark.parametrize("columns, ranks", [(900, None), (1000, None), (2000, 3)])
+def test_a_wide_table_goes_to_hdf5_and_reads_back(tmp_path, columns, ranks):
+    names = ["index", "mg/l", *(f"gene_{columns - i}" for i in range(columns))]
+    table = pd.DataFrame(RNG.normal(size=(30, len(names))).round(3), columns=names)
+    table.insert(1, "tissue", RNG.choice(["liver", "skin"], 30))
+    table.to_csv(tmp_path / "genes.csv", index=False)
+    run("--data", tmp_path / "genes.csv", "--out", tmp_path, *QUICK, "--threads", 1)
+    for name in ("s.csv", "s.h5", "s.h5"):
+        run("sample", tmp_path, "-n", 2, "--seed", 1, "-o", tmp_path / name, ranks=ranks)
+    expected = pd.read_csv(tmp_path / "s.csv")
+    with h5py.File(tmp_path / "s.h5") as file:
+        assert isinstance(file["samples"], h5py.Group) == (columns > 900)
+        assert list(file["samples"]["gene_7"]) == list(expected["gene_7"])
+        assert [text.decode() for text in file["samples"]["tissue"]] == list(expected["tissue"])
+    np.testing.assert_array_equal(
+        scores(tmp_path, f"{tmp_path}/s.h5:/samples"), scores(tmp_path, tmp_path / "s.csv")
+    )
+
+
+def test_score_reads_data_as_the_run_did(tmp_path):
+    rows = [f"{-999 if i % 5 == 0 else i / 7:.6g},{i % 9}.5" for i in range(100)]
+    (tmp_path / "t.csv").write_text("\n".join(["a,b", *rows]))
+    (tmp_path / "blank.csv").write_text((tmp_path / "t.csv").read_text().replace("-999", ""))
+    run("--data", tmp_path / "t.csv", "--missing", -999, "--out", tmp_path, *QUICK)
+    np.testing.assert_array_equal(
+        scores(tmp_path, tmp_path / "t.csv"), scores(tmp_path, tmp_path / "blank.csv")
+    )

@@ -1,9 +1,11 @@
 #include "report/report.h"
 
 #include <stddef.h>
+#include <string.h>
 
 #include "base/files.h"
 #include "cli/command.h"
+#include "cli/overwrite.h"
 #include "comm/comm.h"
 #include "kernel/threads.h"
 
@@ -24,6 +26,23 @@ static OutputOptions output;
 static EvaluationOptions options;
 static MachineOptions machine;
 
+static bool is_earlier_report(const char *path) {
+    SCOPED_POOL(scratch);
+    FILE *file;
+    char end[128] = "";
+    if (file_open(&scratch, &file, path, "re") != OK ||
+        fseek(file, 1 - (long)sizeof end, SEEK_END) != 0)
+        return false;
+    return fread(end, 1, sizeof end - 1, file) && strstr(end, "<footer>Made by wgan_dist ");
+}
+
+// Without -o, the user has not said that a file of the default name may go.
+static Status spare_unnamed_page(void) {
+    if (options_chosen(report_command.options, &output.out) || !path_exists(output.out)) return OK;
+    if (file_check_replaceable(output.out) == OK && is_earlier_report(output.out)) return OK;
+    return FAIL_USAGE("%s is not a report that may be replaced; choose a name with -o", output.out);
+}
+
 static Status run(Pool *pool, Operands operands) {
     if (!output.out ||
         !(path_has_extension(output.out, ".html") || path_has_extension(output.out, ".htm")))
@@ -32,8 +51,11 @@ static Status run(Pool *pool, Operands operands) {
     RunView *views;
     TRY(threads_start(&threads, machine.threads));
     TRY(POOL_ALLOC(pool, &views, operands.count));
-    for (size_t i = 0; i < operands.count; i++)
+    TRY(comm_agree(comm_rank() == 0 ? spare_unnamed_page() : OK));
+    for (size_t i = 0; i < operands.count; i++) {
         TRY(run_view_open(pool, &views[i], operands.words[i], &options));
+        TRY(refuse_to_overwrite(output.out, report_command.options, &views[i].settings));
+    }
     TRY(comm_agree(comm_rank() == 0 ? report_write(output.out, views, operands.count) : OK));
     if (comm_rank() == 0) printf("Wrote %s\n", output.out);
     return OK;

@@ -46,7 +46,7 @@ static MachineOptions machine;
 static const OptionSet sets[] = {{&option_group, &options}, {&machine_option_group, &machine}, {0}};
 
 typedef struct {
-    const Model *model;
+    Model *model;
     Labels labels;   // without rows unless --label is given
     Source *latents; // NULL unless --latent is given
     size_t count;
@@ -133,14 +133,15 @@ static Status write_samples(Pool *pool, const Job *job) {
     Output *output;
     Drawn drawn;
     TRY(output_open(pool, &output, plan));
+    const char *labels_path = output_labels_path(output);
+    if (labels_path) TRY(refuse_to_overwrite(labels_path, sets, &job->model->settings));
     TRY(drawn_create(pool, &drawn, codec, comm_share(output_round(output)).count));
     for (size_t first = 0; first < job->count; first += output_round(output)) {
         TRY(draw_rows(&drawn, job, output_rows(output, first)));
         TRY(output_write(output, drawn.values, drawn.conditions));
     }
     TRY(output_commit(output));
-    if (output_labels_path(output))
-        log_note("their conditions are in %s", output_labels_path(output));
+    if (labels_path) log_note("their conditions are in %s", labels_path);
     if (codec->columns && path_has_extension(options.output, ".npy"))
         log_note(".npy holds categories by their place in the list that `info --json` gives; .csv "
                  "and .h5 hold their names");
@@ -154,10 +155,7 @@ static Status run(Pool *pool, Operands operands) {
     Model *model;
     TRY(machine_start(&threads, &machine));
     TRY(model_open_together(pool, &model, operands.words[0]));
-    const DataOptions *data = &model->settings.data;
-    const char *const inputs[] = {model->path, data->data, data->condition, options.label,
-                                  options.latent};
-    TRY(refuse_to_overwrite(options.output, inputs, COUNT_OF(inputs)));
+    TRY(refuse_to_overwrite(options.output, sets, &model->settings));
 
     Job job = {model, .count = options.count};
     if (options.label)

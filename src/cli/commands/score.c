@@ -79,11 +79,8 @@ static Status run(Pool *pool, Operands operands) {
     Dataset *dataset;
     TRY(machine_start(&threads, &machine));
     TRY(model_open_together(pool, &model, operands.words[0]));
-    const char *const inputs[] = {model->path, model->settings.data.data, data.data,
-                                  data.condition};
-    TRY(refuse_to_overwrite(options.output, inputs, COUNT_OF(inputs)));
-    if (!data.image_size) data.image_size = model->settings.data.image_size;
-    if (!data.columns) data.columns = model->settings.data.columns;
+    TRY(refuse_to_overwrite(options.output, sets, &model->settings));
+    TRY(data_options_inherit(pool, &data, &model->settings.data));
     TRY(dataset_open(pool, &dataset, &data, model->codec));
     TRY(write_scores(pool, model, dataset));
     if (comm_rank() == 0)

@@ -1,84 +1,31 @@
-// Every rank writes its own rows, collectively, and then reads them back: MPI-IO has reported
-// success for writes that a full disk dropped. A table is a vector of a compound type.
-#include <string.h>
+// Every rank writes its own rows and then reads them back: MPI-IO has reported success for writes
+// that a full disk dropped.
 #include <xxhash.h>
 
 #include "base/files.h"
 #include "comm/comm.h"
 #include "comm/parallel_io.h"
 #include "data/formats/hdf5_file.h"
+#include "data/output/hdf5_layout.h"
+#include "data/output/hdf5_mark.h"
 #include "data/output/sink.h"
 
-// Closing these is collective, which a rank that has failed cannot be, so the pool does not own
-// them.
+// A group takes a write for each column and round, so its rounds are long: this many features on
+// each rank.
+enum { GROUP_ROUND_FEATURES = 1 << 23 };
+
+// Closing the file and its datasets is collective, which a rank that has failed cannot be, so the
+// pool does not own them.
 typedef struct {
     hid_t file, transfer;
     const char *draft_name;
 } Hdf5File;
 
 typedef struct {
-    hid_t dataset, type;
-    size_t row_bytes, *offsets; // of a table's columns, and then of the row's end
-    char *rows;                 // this rank's share of a round
-    uint64_t hash;
+    Hdf5Layout layout;
+    hid_t *datasets;  // [layout.array_count]
+    uint64_t *hashes; // of what this rank has written to each
 } Hdf5Part;
-
-static bool is_text(const Column *column) {
-    return column->kind == COLUMN_CATEGORY || column->kind == COLUMN_DATE ||
-           column->kind == COLUMN_TEXT;
-}
-
-static bool is_whole(const Column *column) {
-    return column->kind == COLUMN_IDENTIFIER ||
-           (column->kind == COLUMN_INTEGER && column->missing_share == 0);
-}
-
-static size_t cell_bytes(const Column *column) {
-    if (!is_text(column)) return sizeof(double);
-    size_t longest = column->kind == COLUMN_DATE ? strlen("1970-01-01 00:00:00.000") : 1;
-    for (size_t i = 0; i < column->category_count; i++)
-        longest = max_size(longest, strlen(column->categories[i]));
-    return column->missing_text ? max_size(longest, strlen(column->missing_text)) : longest;
-}
-
-static Status make_row_type(Pool *pool, Hdf5Part *part, const Codec *codec) {
-    TRY(POOL_ALLOC(pool, &part->offsets, codec->value_count + 1));
-    for (size_t i = 0; i < codec->value_count; i++)
-        part->offsets[i + 1] = part->offsets[i] + cell_bytes(&codec->columns[i]);
-    part->row_bytes = part->offsets[codec->value_count];
-    TRY(hdf5_keep(pool, &part->type, H5Tcreate(H5T_COMPOUND, part->row_bytes)));
-    for (size_t i = 0; i < codec->value_count; i++) {
-        const Column *column = &codec->columns[i];
-        SCOPED_HID(type, H5Tcopy(is_text(column)    ? H5T_C_S1
-                                 : is_whole(column) ? H5T_NATIVE_INT64
-                                                    : H5T_NATIVE_DOUBLE));
-        TRY_HDF5(type);
-        if (is_text(column)) {
-            TRY_HDF5(H5Tset_size(type, cell_bytes(column)));
-            TRY_HDF5(H5Tset_strpad(type, H5T_STR_NULLPAD));
-            TRY_HDF5(H5Tset_cset(type, H5T_CSET_UTF8));
-        }
-        TRY_HDF5(
-            H5Tinsert(part->type, *column->name ? column->name : "index", part->offsets[i], type));
-    }
-    return OK;
-}
-
-static void pack_row(char *row, const Hdf5Part *part, const Codec *codec, const double *values) {
-    if (!codec->columns) codec_values_to_stored(row, codec, values, codec->type);
-    for (size_t i = 0; codec->columns && i < codec->value_count; i++) {
-        const Column *column = &codec->columns[i];
-        char *cell = row + part->offsets[i], buffer[CELL_BYTES];
-        double number;
-        if (is_text(column)) {
-            strncpy(cell, column_format(buffer, column, values[i]),
-                    part->offsets[i + 1] - part->offsets[i]);
-            continue;
-        }
-        values_narrow(&number, &values[i], is_whole(column) ? VALUE_INT64 : VALUE_FLOAT64, 1);
-        memcpy(cell, &number, sizeof number);
-    }
-}
 
 // Gives the number of axes.
 static int fill_extents(hsize_t extents[1 + MAX_STORED_AXES], const Codec *codec, size_t rows) {
@@ -88,20 +35,45 @@ static int fill_extents(hsize_t extents[1 + MAX_STORED_AXES], const Codec *codec
     return codec->columns ? 1 : 1 + codec->shape.axes;
 }
 
-static Status create_dataset(Pool *pool, Part *part, const Output *output, hid_t file) {
+// Its columns keep their order.
+static Status create_group(hid_t file, const char *name) {
+    SCOPED_HID(creation, H5Pcreate(H5P_GROUP_CREATE));
+    TRY_HDF5(creation);
+    TRY_HDF5(H5Pset_link_creation_order(creation, H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED));
+    SCOPED_HID(group, H5Gcreate2(file, name, H5P_DEFAULT, creation, H5P_DEFAULT));
+    TRY_HDF5(group);
+    return OK;
+}
+
+static Status create_dataset(hid_t *dataset, hid_t file, const Hdf5Array *array, hid_t space) {
+    TRY_HDF5(*dataset = H5Dcreate2(file, array->path, array->type, space, H5P_DEFAULT, H5P_DEFAULT,
+                                   H5P_DEFAULT));
+    if (!array->column_name) return OK;
+    SCOPED_HID(type, H5I_INVALID_HID);
+    TRY(hdf5_text_type(&type, array->column_name));
+    return hdf5_write_attribute(*dataset, "column_name", type, array->column_name);
+}
+
+static Status create_part(Pool *pool, Part *part, Output *output, hid_t file) {
     Hdf5Part *hdf5;
     TRY(POOL_ALLOC(pool, &hdf5, 1));
     part->state = hdf5;
-    hdf5->row_bytes = part->codec->value_count * value_types[part->codec->type].bytes;
-    TRY(part->codec->columns ? make_row_type(pool, hdf5, part->codec)
-                             : hdf5_memory_type(pool, &hdf5->type, part->codec->type));
-    TRY(POOL_ALLOC(pool, &hdf5->rows, comm_share(output->round).count * hdf5->row_bytes));
+    Hdf5Layout *layout = &hdf5->layout;
+    TRY(hdf5_layout_plan(pool, layout, part->codec, part->name));
+    if (layout->is_group) TRY(create_group(file, part->name));
+    if (layout->is_group && output->part_count == 1) {
+        const size_t long_round = GROUP_ROUND_FEATURES / part->codec->form.features * comm_size();
+        output->round = min_size(max_size(output->round, long_round), output->count);
+    }
+    TRY(hdf5_layout_make_room(pool, layout, comm_share(output->round).count));
+    TRY(POOL_ALLOC(pool, &hdf5->datasets, layout->array_count));
+    TRY(POOL_ALLOC(pool, &hdf5->hashes, layout->array_count));
     hsize_t extents[1 + MAX_STORED_AXES];
-    SCOPED_HID(space,
-               H5Screate_simple(fill_extents(extents, part->codec, output->count), extents, NULL));
+    const int axes = fill_extents(extents, part->codec, output->count);
+    SCOPED_HID(space, H5Screate_simple(axes, extents, NULL));
     TRY_HDF5(space);
-    TRY_HDF5(hdf5->dataset = H5Dcreate2(file, part->name, hdf5->type, space, H5P_DEFAULT,
-                                        H5P_DEFAULT, H5P_DEFAULT));
+    for (size_t i = 0; i < layout->array_count; i++)
+        TRY(create_dataset(&hdf5->datasets[i], file, &layout->arrays[i], space));
     return OK;
 }
 
@@ -112,66 +84,88 @@ static Status create_file(Pool *pool, Output *output) {
     TRY(file_draft_name(pool, &hdf5->draft_name, output->parts->path));
     SCOPED_HID(access, H5I_INVALID_HID);
     TRY(hdf5_file_access(&access));
+    TRY_HDF5(H5Pset_sieve_buf_size(access, 0)); // each open column would keep a buffer of its own
     TRY(parallel_io_select_driver(access, hdf5->draft_name, ALL_RANKS_WRITE));
     TRY(hdf5_keep(pool, &hdf5->transfer, H5Pcreate(H5P_DATASET_XFER)));
     TRY(parallel_io_select_collective(hdf5->transfer));
     TRY_HDF5(hdf5->file = H5Fcreate(hdf5->draft_name, H5F_ACC_TRUNC, H5P_DEFAULT, access));
     for (size_t i = 0; i < output->part_count; i++)
-        TRY(create_dataset(pool, &output->parts[i], output, hdf5->file));
-    return OK;
+        TRY(create_part(pool, &output->parts[i], output, hdf5->file));
+    return hdf5_mark_as_output(hdf5->file);
 }
 
-// Writes the part's buffer with `transfer`, or with H5P_DEFAULT reads it. Either adds to its hash.
-static Status move_rows(const Part *part, hid_t dataset, hid_t transfer, Range rows) {
-    Hdf5Part *hdf5 = part->state;
+// Makes the spaces, in memory and in the dataset, for a transfer of these rows.
+static Status select_rows(Pool *pool, hid_t *memory, hid_t *stored, const Codec *codec,
+                          hid_t dataset, Range rows) {
     hsize_t corner[1 + MAX_STORED_AXES] = {rows.first}, extents[1 + MAX_STORED_AXES];
-    SCOPED_HID(memory,
-               H5Screate_simple(fill_extents(extents, part->codec, rows.count), extents, NULL));
-    TRY_HDF5(memory);
-    SCOPED_HID(space, H5Dget_space(dataset));
-    TRY_HDF5(space);
-    TRY_HDF5(rows.count ? H5Sselect_hyperslab(space, H5S_SELECT_SET, corner, NULL, extents, NULL)
-                        : H5Sselect_none(space));
-    TRY_HDF5(transfer == H5P_DEFAULT
-                 ? H5Dread(dataset, hdf5->type, memory, space, transfer, hdf5->rows)
-                 : H5Dwrite(dataset, hdf5->type, memory, space, transfer, hdf5->rows));
-    hdf5->hash = XXH3_64bits_withSeed(hdf5->rows, rows.count * hdf5->row_bytes, hdf5->hash);
+    const int axes = fill_extents(extents, codec, rows.count);
+    TRY(hdf5_keep(pool, memory, H5Screate_simple(axes, extents, NULL)));
+    TRY(hdf5_keep(pool, stored, H5Dget_space(dataset)));
+    TRY_HDF5(rows.count ? H5Sselect_hyperslab(*stored, H5S_SELECT_SET, corner, NULL, extents, NULL)
+                        : H5Sselect_none(*stored));
     return OK;
 }
 
-static Status write_parts(Output *output, const double *const *values, Range rows) {
-    const Hdf5File *file = output->state;
-    for (size_t i = 0; i < output->part_count; i++) {
-        const Part *part = &output->parts[i];
-        const Hdf5Part *hdf5 = part->state;
-        for (size_t row = 0; row < rows.count; row++)
-            pack_row(hdf5->rows + row * hdf5->row_bytes, hdf5, part->codec,
-                     values[i] + row * part->codec->value_count);
-        TRY(move_rows(part, hdf5->dataset, file->transfer, rows));
+static uint64_t hash_rows(uint64_t hash_so_far, const Hdf5Array *array, Range rows) {
+    return XXH3_64bits_withSeed(array->rows, rows.count * array->row_bytes, hash_so_far);
+}
+
+static Status write_part(const Hdf5File *file, const Part *part, const double *values, Range rows) {
+    SCOPED_POOL(scratch);
+    const Hdf5Part *hdf5 = part->state;
+    // A collective write of each of a group's short columns would be mostly waiting.
+    const hid_t transfer = hdf5->layout.is_group ? H5P_DEFAULT : file->transfer;
+    hid_t memory, stored;
+    hdf5_layout_pack(&hdf5->layout, values, rows.count);
+    TRY(select_rows(&scratch, &memory, &stored, part->codec, hdf5->datasets[0], rows));
+    for (size_t i = 0; i < hdf5->layout.array_count; i++) {
+        const Hdf5Array *array = &hdf5->layout.arrays[i];
+        TRY_HDF5(H5Dwrite(hdf5->datasets[i], array->type, memory, stored, transfer, array->rows));
+        hdf5->hashes[i] = hash_rows(hdf5->hashes[i], array, rows);
     }
     return OK;
 }
 
-static Status verify(const Output *output, const Part *part) {
-    SCOPED_POOL(scratch);
-    Hdf5Part *hdf5 = part->state;
-    const uint64_t written = hdf5->hash;
-    hid_t dataset;
-    TRY(hdf5_open_object(&scratch, &dataset, ((Hdf5File *)output->state)->draft_name, part->name));
-    hdf5->hash = 0;
-    for (size_t first = 0; first < output->count; first += output->round)
-        TRY(move_rows(part, dataset, H5P_DEFAULT, output_rows(output, first)));
-    return hdf5->hash == written ? OK : FAIL("it does not read back as it was written");
+static Status verify_array(const Output *output, const Part *part, size_t index, hid_t file) {
+    const Hdf5Part *hdf5 = part->state;
+    const Hdf5Array *array = &hdf5->layout.arrays[index];
+    SCOPED_HID(dataset, H5Dopen2(file, array->path, H5P_DEFAULT));
+    TRY_HDF5(dataset);
+    uint64_t hash = 0;
+    for (size_t first = 0; first < output->count; first += output->round) {
+        SCOPED_POOL(scratch);
+        const Range rows = output_rows(output, first);
+        hid_t memory, stored;
+        TRY(select_rows(&scratch, &memory, &stored, part->codec, dataset, rows));
+        TRY_HDF5(H5Dread(dataset, array->type, memory, stored, H5P_DEFAULT, array->rows));
+        hash = hash_rows(hash, array, rows);
+    }
+    return hash == hdf5->hashes[index] ? OK : FAIL("it does not read back as it was written");
+}
+
+static size_t array_count(const Part *part) {
+    return ((const Hdf5Part *)part->state)->layout.array_count;
+}
+
+static Status verify(const Output *output) {
+    const Hdf5File *written = output->state;
+    SCOPED_HID(access, H5I_INVALID_HID);
+    TRY(hdf5_file_access(&access));
+    SCOPED_HID(file, H5Fopen(written->draft_name, H5F_ACC_RDONLY, access));
+    TRY_HDF5(file);
+    for (const Part *part = output->parts; part < output->parts + output->part_count; part++)
+        for (size_t i = 0; i < array_count(part); i++)
+            TRY(verify_array(output, part, i, file));
+    return OK;
 }
 
 static Status close_and_verify(Output *output) {
-    const Hdf5File *hdf5 = output->state;
-    for (size_t i = 0; i < output->part_count; i++)
-        TRY_HDF5(H5Dclose(((Hdf5Part *)output->parts[i].state)->dataset));
-    TRY_HDF5(H5Fclose(hdf5->file));
+    for (const Part *part = output->parts; part < output->parts + output->part_count; part++)
+        for (size_t i = 0; i < array_count(part); i++)
+            TRY_HDF5(H5Dclose(((Hdf5Part *)part->state)->datasets[i]));
+    TRY_HDF5(H5Fclose(((Hdf5File *)output->state)->file));
     TRY(comm_barrier());
-    for (size_t i = 0; i < output->part_count; i++)
-        TRY(verify(output, &output->parts[i]));
+    TRY(verify(output));
     return comm_barrier();
 }
 
@@ -185,7 +179,9 @@ static Status open_file(Pool *pool, Output *output) {
 }
 
 static Status write_file(Output *output, const double *const *values, Range rows) {
-    return writing(write_parts(output, values, rows), output);
+    for (size_t i = 0; i < output->part_count; i++)
+        TRY(writing(write_part(output->state, &output->parts[i], values[i], rows), output));
+    return OK;
 }
 
 static Status commit_file(Output *output) {

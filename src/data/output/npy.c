@@ -1,5 +1,10 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/files.h"
 #include "data/output/sink.h"
 
+// The preamble is the magic string, version 1.0, and the length of the header's remainder.
 enum { HEADER_BYTES = 256, PREAMBLE_BYTES = 10 };
 
 static void print_header(FILE *out, const Part *part, size_t count) {
@@ -22,3 +27,15 @@ static void print_sample(FILE *out, const Part *part, const double *values, void
 }
 
 const StreamFormat npy_stream = {print_header, print_sample};
+
+// NumPy pads a header of this kind to half the length, and puts no comma after a second extent.
+bool npy_is_our_output(size_t *count, const char *path) {
+    static const char shape_key[] = "'fortran_order': False, 'shape': (";
+    char header[HEADER_BYTES + 1];
+    if (file_read_start(header, sizeof header, path) != HEADER_BYTES) return false;
+    const char *text = header + PREAMBLE_BYTES, *shape = strstr(text, shape_key);
+    if (!shape || !strstr(shape, ",), }") || strchr(text, '\n') != &header[HEADER_BYTES - 1])
+        return false;
+    *count = strtoull(shape + strlen(shape_key), NULL, 10);
+    return true;
+}

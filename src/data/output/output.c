@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "comm/comm.h"
+#include "data/output/side_file.h"
 #include "data/output/sink.h"
 #include "data/values/cell.h"
 
@@ -61,9 +62,11 @@ static Status add_labels(Pool *pool, Output *output, const Condition *condition)
     Part *part = &output->parts[output->part_count++];
     *part = (Part){.name = "conditions", .codec = codec};
     if (output->sink != &stream_sink) return OK;
-    const char *path = output->parts->path, *extension = strrchr(path, '.');
-    return pool_format(pool, &part->path, "%.*s.labels%s", (int)(extension - path), path,
-                       codec->columns ? ".csv" : extension);
+    const char *samples = output->parts->path;
+    const char *extension = codec->columns ? ".csv" : strrchr(samples, '.');
+    TRY(comm_agree(comm_rank() == 0 ? side_file_choose(pool, &part->path, samples, extension)
+                                    : OK));
+    return comm_broadcast_text(pool, &part->path);
 }
 
 // Parallel HDF5 can hang on a full disk, so look first.

@@ -39,3 +39,6 @@ typedef struct {
 } StreamFormat;
 
 extern const StreamFormat npy_stream, csv_stream;
+
+// Whether npy_stream wrote this file, and then how many samples it has.
+bool npy_is_our_output(size_t *count, const char *path);

@@ -1,29 +1,19 @@
 // Every rank formats its own samples, and rank 0 writes them all.
-#include <xxhash.h>
-
+#include "base/file_hash.h"
 #include "base/files.h"
 #include "comm/comm.h"
+#include "data/output/side_file.h"
 #include "data/output/sink.h"
 #include "data/values/text.h"
 #include "kernel/threads.h"
 
-enum { CHECKED_BYTES = 1 << 20, PIECES = 16 };
+enum { PIECES = 16 };
 
 typedef struct {
     const StreamFormat *format;
     Draft *draft; // this and the hash are on rank 0
     XXH3_state_t *hash;
 } Stream;
-
-static void free_hash(void *hash) {
-    (void)XXH3_freeState(hash);
-}
-
-static Status start_hash(Pool *pool, XXH3_state_t **hash) {
-    *hash = XXH3_createState();
-    TRY(pool_adopt(pool, *hash, free_hash));
-    return XXH3_64bits_reset(*hash) == XXH_OK ? OK : FAIL("out of memory");
-}
 
 static Status append(const Stream *stream, const char *bytes, size_t length) {
     (void)XXH3_64bits_update(stream->hash, bytes, length); // fails only for a NULL state
@@ -41,7 +31,7 @@ static Status open_streams(Pool *pool, Output *output) {
         TextBuilder *builder;
         const char *header;
         TRY(draft_open(pool, &stream->draft, part->path));
-        TRY(start_hash(pool, &stream->hash));
+        TRY(hash_start(pool, &stream->hash));
         TRY(text_start(pool, &builder));
         stream->format->print_header(builder->stream, part, output->count);
         TRY(text_finish(&header, builder));
@@ -100,28 +90,25 @@ static Status write_streams(Output *output, const double *const *values, Range r
 }
 
 static Status verify(const Stream *stream) {
-    SCOPED_POOL(scratch);
-    XXH3_state_t *hash;
-    FILE *file;
-    char *buffer;
-    if (fflush(stream->draft->stream) != 0)
-        return FAIL_ERRNO("cannot write %s", stream->draft->path);
-    TRY(start_hash(&scratch, &hash));
-    TRY(POOL_ALLOC(&scratch, &buffer, CHECKED_BYTES));
-    TRY(file_open(&scratch, &file, stream->draft->draft_name, "rbe"));
-    for (size_t length; (length = fread(buffer, 1, CHECKED_BYTES, file));)
-        (void)XXH3_64bits_update(hash, buffer, length);
-    if (XXH3_64bits_digest(hash) == XXH3_64bits_digest(stream->hash)) return OK;
-    return FAIL("%s does not read back as it was written; is the disk full?", stream->draft->path);
+    const Draft *draft = stream->draft;
+    uint64_t hash;
+    if (fflush(draft->stream) != 0) return FAIL_ERRNO("cannot write %s", draft->path);
+    TRY(file_hash(&hash, draft->draft_name));
+    if (hash == XXH3_64bits_digest(stream->hash)) return OK;
+    return FAIL("%s does not read back as it was written; is the disk full?", draft->path);
 }
 
 // The samples come last, so that their labels are there when they are.
 static Status commit_streams(Output *output) {
-    for (size_t i = 0; comm_rank() == 0 && i < output->part_count; i++)
+    if (comm_rank() != 0) return OK;
+    const Part *samples = &output->parts[0], *labels = &output->parts[1];
+    for (size_t i = 0; i < output->part_count; i++)
         TRY(verify(output->parts[i].state));
-    for (size_t i = output->part_count; comm_rank() == 0 && i-- > 0;)
-        TRY(draft_commit(((Stream *)output->parts[i].state)->draft));
-    return OK;
+    if (labels->path) {
+        TRY(draft_commit(((Stream *)labels->state)->draft));
+        TRY(side_file_claim(labels->path, samples->path));
+    }
+    return draft_commit(((Stream *)samples->state)->draft);
 }
 
 const Sink stream_sink = {open_streams, write_streams, commit_streams};
