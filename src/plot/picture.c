@@ -27,6 +27,7 @@ Status picture_write(const char *path, const Codec *codec, const float *samples,
                             : picture_draw_grid(&scratch, &raster, codec, samples, count));
     TRY(draft_open(&scratch, &draft, path));
     const ImageSize size = {raster.width, raster.height, 3};
-    TRY(status_in(image_write_png(draft->stream, raster.pixels, size), "cannot write %s", path));
+    TRY(status_in(image_write_picture(draft->stream, raster.pixels, size), "cannot write %s",
+                  path));
     return draft_commit(draft);
 }

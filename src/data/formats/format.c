@@ -1,30 +1,22 @@
 #include "data/formats/format.h"
 
 #include <errno.h>
-#include <glob.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/files.h"
 #include "data/formats/binary_file.h"
+#include "data/formats/foreign.h"
+#include "data/formats/pattern.h"
 #include "data/formats/toy.h"
 
-// The first that recognises a file reads it.
-static const Format *const formats[] = {&npy_format, &idx_format, &images_format, &hdf5_format,
-                                        &csv_format};
+// The first that recognises a file reads it. Text comes after these, as almost anything passes for
+// it.
+static const Format *const binary_formats[] = {&npy_format, &idx_format, &images_format,
+                                               &hdf5_format};
 
-static const struct {
-    const char *signature, *advice;
-} foreign_formats[] = {
-    {"PK\3\4", "a zip archive, such as .xlsx or .npz; unpack it, or save it as CSV or NPY"},
-    {"\xD0\xCF\x11\xE0", "an Excel workbook; save it as CSV"},
-    {"PAR1", "a Parquet file; save it as CSV or HDF5"},
-    {"CDF\1", "classic NetCDF; nccopy -k nc4 turns it into HDF5"},
-    {"CDF\2", "classic NetCDF; nccopy -k nc4 turns it into HDF5"},
-    {"SIMPLE  ", "a FITS file; save it as NPY or HDF5"},
-};
+// Far past any disk, and small enough that no count of bytes overflows.
+static const size_t most_values_in_a_file = (size_t)1 << 56;
 
 static bool extension_promises(const Format *format, const char *path) {
     const char *extension = strrchr(path, '.');
@@ -32,75 +24,86 @@ static bool extension_promises(const Format *format, const char *path) {
     return listed && listed[strlen(extension)] == ' ';
 }
 
-static Status recognise(const Format **format, const char *path) {
+static Status fail_as_foreign(const ForeignFormat *foreign) {
+    return FAIL("it is %s; %s", foreign->name, foreign->advice);
+}
+
+static Status read_start(unsigned char start[SIGNATURE_BYTES], const char *path) {
     SCOPED_POOL(scratch);
     BinaryFile *file;
-    unsigned char start[SIGNATURE_BYTES] = {0};
     size_t length;
     TRY(binary_open(&scratch, &file, path));
-    TRY(binary_read_next(file, start, &length, sizeof start));
-    if (length == 0) return FAIL("the file is empty");
-    for (size_t i = 0; i < COUNT_OF(foreign_formats); i++)
-        if (memcmp(start, foreign_formats[i].signature, strlen(foreign_formats[i].signature)) == 0)
-            return FAIL("it is %s", foreign_formats[i].advice);
-    if (length < sizeof start) memset(start + length, ' ', sizeof start - length);
+    TRY(binary_read_next(file, start, &length, SIGNATURE_BYTES));
+    memset(start + length, ' ', SIGNATURE_BYTES - length);
+    return length ? OK : FAIL("the file is empty");
+}
+
+static Status recognise_file(const Format **format, const char *path) {
+    unsigned char start[SIGNATURE_BYTES];
+    TRY(read_start(start, path));
+    // This comes first, or a tar archive would pass for the first HDF5 file in it.
+    const ForeignFormat *foreign = foreign_format_of_file(path);
+    if (foreign) return fail_as_foreign(foreign);
     const Format *promised = NULL;
-    for (size_t i = 0; i < COUNT_OF(formats); i++) {
-        *format = formats[i];
-        if (promised && *format == &csv_format) break; // almost anything passes for text
+    for (size_t i = 0; i < COUNT_OF(binary_formats); i++) {
+        *format = binary_formats[i];
         if ((*format)->recognises(path, start)) return OK;
         if (extension_promises(*format, path)) promised = *format;
     }
     if (promised) return FAIL("it is not %s, in spite of its name", promised->name);
-    return FAIL("it is not a table, NPY, IDX, HDF5, PNG or JPEG");
+
+    *format = &csv_format;
+    // In a file that is named as text, the reader gives the line of a stray zero.
+    const bool is_binary = file_looks_binary(path) && !extension_promises(&csv_format, path);
+    if (!is_binary && csv_format.recognises(path, start)) return OK;
+    foreign = foreign_format_of_name(path);
+    if (foreign) return fail_as_foreign(foreign);
+    return FAIL(
+        "it is binary, but not NPY, IDX, HDF5, PNG or JPEG; save it as one of those, or as CSV");
 }
 
-static int compare_naturally(const void *a, const void *b) {
-    return strverscmp(*(const char *const *)a, *(const char *const *)b);
+static Status recognise(const Format **format, const char *path) {
+    *format = &images_format;
+    if (!path_is_folder(path)) return recognise_file(format, path);
+    const ForeignFormat *foreign = foreign_format_of_folder(path);
+    return foreign ? fail_as_foreign(foreign) : OK;
 }
 
-static void release_matches(void *matches) {
-    globfree(matches);
+// Finds the files that the text names up to `end`.
+static Status expand(Pool *pool, Location *location, const char *end) {
+    const char *pattern;
+    TRY(pool_format(pool, &pattern, "%.*s", (int)(end - location->text), location->text));
+    return pattern_expand(pool, &location->paths, &location->path_count, pattern);
 }
 
-static Status expand(Pool *pool, Location *location, const char *pattern) {
-    if (access(pattern, F_OK) == 0) {
-        TRY(POOL_ALLOC(pool, &location->paths, 1));
-        location->paths[location->path_count++] = pattern;
-        return OK;
+// A colon starts the name of a dataset, unless it is part of the name of a file or folder.
+static Status find_files(Pool *pool, Location *location) {
+    const char *text = location->text, *end = text + strlen(text);
+    TRY(expand(pool, location, end));
+    while (location->path_count == 0 && (end = memrchr(text, ':', end - text))) {
+        TRY(expand(pool, location, end));
+        // Only a file has datasets, so in runs:1/x.npy the folder runs is not meant.
+        if (location->path_count && path_is_folder(location->paths[0])) location->path_count = 0;
+        location->inner = end[1] ? end + 1 : NULL;
     }
-    if (!strpbrk(pattern, "*?[")) {
-        const char *toy = errno == ENOENT ? toy_nearest_name(pattern) : NULL;
-        return toy ? FAIL("no such file; did you mean the built-in set %s?", toy)
-                   : FAIL("%s", strerror(errno));
-    }
-    glob_t *matches;
-    TRY(POOL_ALLOC(pool, &matches, 1));
-    const int result = glob(pattern, GLOB_NOSORT, NULL, matches);
-    TRY(pool_adopt(pool, matches, release_matches));
-    if (result != 0) return FAIL("no file matches the pattern");
-    location->paths = (const char **)matches->gl_pathv;
-    location->path_count = matches->gl_pathc;
-    qsort(location->paths, location->path_count, sizeof *location->paths, compare_naturally);
-    return OK;
+    if (location->path_count) return OK;
+
+    if (strpbrk(text, "*?[")) return FAIL("no file matches the pattern");
+    const int reason = access(text, F_OK) == 0 ? ENOENT : errno;
+    const char *toy = reason == ENOENT ? toy_nearest_name(text) : NULL;
+    if (toy) return FAIL("no such file; did you mean the built-in set %s?", toy);
+    return FAIL("%s", strerror(reason));
 }
 
 static Status locate(Pool *pool, Location *location) {
-    const char *path = location->text;
-    if (toy_exists(path)) {
+    if (toy_exists(location->text)) {
         location->format = &toy_format;
         location->paths = &location->text;
         location->path_count = 1;
         return OK;
     }
-    const char *colon = strstr(path, ":/") ? strstr(path, ":/") : strrchr(path, ':');
-    if (colon && access(path, F_OK) != 0) {
-        location->inner = colon[1] ? colon + 1 : NULL;
-        TRY(pool_format(pool, &path, "%.*s", (int)(colon - path), path));
-    }
-    TRY(expand(pool, location, path));
-    location->format = &images_format;
-    if (!path_is_folder(location->paths[0])) TRY(recognise(&location->format, location->paths[0]));
+    TRY(find_files(pool, location));
+    TRY(recognise(&location->format, location->paths[0]));
     if (location->inner && location->format != &hdf5_format)
         return FAIL("it is %s, and only HDF5 has datasets", location->format->name);
     return OK;
@@ -112,7 +115,7 @@ Status location_find(Pool *pool, Location *location, const char *text) {
 }
 
 Status location_holds_table(bool *answer, const Location *location) {
-    *answer = location->format->read_table;
+    *answer = location->format->read_table != NULL;
     if (!location->format->holds_table) return OK;
     return status_in(location->format->holds_table(answer, location), "cannot read %s",
                      location->text);
@@ -131,7 +134,7 @@ Status array_set_shape(Array *array, const uint64_t *extents, size_t axes) {
     if (values > MAX_SAMPLE_VALUES)
         return FAIL("a sample of %s is past the limit of %d values",
                     shape_text(&array->row_shape).text, MAX_SAMPLE_VALUES);
-    if (array->rows > ((size_t)1 << 56) / values)
+    if (array->rows > most_values_in_a_file / values)
         return FAIL("its header claims %zu rows, more than a file can hold", array->rows);
     return OK;
 }

@@ -1,47 +1,37 @@
 // One PNG or JPEG file.
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
 #include <stdio.h>
 
-#include "base/pool.h"
+#include "data/formats/image_pixels.h"
 
-enum { MAX_IMAGE_PIXELS = 1 << 27 };
-
-typedef struct {
-    size_t width, height, channels; // 1 or 3 channels
-} ImageSize;
+// The PNG files that we write say so in a text chunk.
+typedef enum { IMAGE_FOREIGN, IMAGE_OUR_PICTURE, IMAGE_OUR_SAMPLE } ImageOrigin;
 
 typedef struct {
-    ImageSize size;  // as stored, before it is turned
-    int orientation; // as in EXIF: 1 is upright, and from 5 width and height change places
-    uint8_t *pixels; // [height][width][channels]
-} Image;
+    ImageSize size; // when upright; with alpha if the file can hold transparency
+    ValueType type;
+    ImageOrigin origin;
+} ImageHeader;
 
-// Alpha and gamma are ignored, and 16 bits are cut to 8. With `shortest_side` 0 only the header is
-// read. Otherwise the image may come smaller than it is, but with no side below that.
-typedef Status ImageDecoder(Pool *pool, Image *image, FILE *file, size_t shortest_side);
-ImageDecoder image_decode_png, image_decode_jpeg;
+// The form that images are brought to.
+typedef struct {
+    ImageSize size;
+    ValueType type;   // 8 bits are stretched to 16, and 16 are cut to their high 8
+    bool drops_alpha; // and does not lay the image over a background, where `size` has no alpha
+} ImageForm;
 
-// NULL for a file that starts like neither.
-ImageDecoder *image_find_decoder(const unsigned char start[4]);
+// Whether a file that starts like this is PNG or JPEG.
+bool image_is_recognised(const unsigned char start[4]);
 
-// For decoders: refuses a size past the limit.
-Status image_check_size(ImageSize size);
+Status image_read_header(ImageHeader *header, const char *path);
 
-// For decoders: the orientation in an EXIF block, or 1.
-int image_orientation(const unsigned char *exif, size_t bytes);
+// Decodes the file to see whether any pixel is less than opaque.
+Status image_find_transparency(bool *is_found, const char *path);
 
-// The size when upright.
-Status image_read_size(ImageSize *size, const char *path);
+// Gives the image upright, scaled to cover the form's size, and cropped to its middle.
+Status image_read(void *pixels, const ImageForm *form, const char *path);
 
-// The value of --image-size. Leaves the channels alone.
-Status image_parse_size(ImageSize *size, const char *text);
-
-// Both give the image upright, scaled to cover `size`, and cropped to its middle.
-Status image_fit(uint8_t *pixels, ImageSize size, const Image *image);
-Status image_read(uint8_t *pixels, ImageSize size, const char *path);
-
-// Also takes 2 or 4 channels, of which the last is alpha.
-Status image_write_png(FILE *file, const uint8_t *pixels, ImageSize size);
+// Both write a PNG. A picture shows samples to people, and is never read as one of many images.
+Status image_write_sample(FILE *file, const void *pixels, ValueType type, ImageSize size);
+Status image_write_picture(FILE *file, const uint8_t *pixels, ImageSize size);

@@ -1,101 +1,133 @@
 // PNG and JPEG files, in folders or named by a pattern, as one array. Opening it is collective.
-#include <fts.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "base/files.h"
 #include "base/log.h"
 #include "comm/comm.h"
 #include "data/formats/format.h"
-#include "data/formats/image_file.h"
+#include "data/formats/image_list.h"
 #include "data/tables/dictionary.h"
 #include "kernel/threads.h"
 
 enum { DEFAULT_SIDE = 64, LONGEST_KEPT_SIDE = 256 };
+enum { MOST_PROBED = 64 }; // images that are decoded to see whether their alpha is in use
+// Where fewer of the images have transparency, a channel for it would hold next to nothing.
+static const double least_transparent_share = 0.05;
 
 typedef struct {
-    const char **paths;
-    size_t count, capacity;
-    size_t at_top; // images that are in no subfolder of a named folder
-    ImageSize size;
+    ImageList list;
+    ImageForm form;
 } Images;
 
 static bool recognises(const char *path, const unsigned char start[SIGNATURE_BYTES]) {
     (void)path;
-    return image_find_decoder(start);
-}
-
-static bool is_named_as_image(const char *path) {
-    static const char *const extensions[] = {".png", ".jpg", ".jpeg", ".jpe", ".jfif"};
-    for (size_t i = 0; i < COUNT_OF(extensions); i++)
-        if (path_has_extension(path, extensions[i])) return true;
-    return false;
-}
-
-static int compare_names(const FTSENT **a, const FTSENT **b) {
-    return strverscmp((*a)->fts_name, (*b)->fts_name);
-}
-
-static void close_walk(void *walk) {
-    (void)fts_close(walk);
-}
-
-static Status list_folder(Pool *pool, Images *images, size_t *strays, const char *top) {
-    SCOPED_POOL(scratch);
-    FTS *walk = fts_open((char *[]){(char *)top, NULL}, FTS_LOGICAL | FTS_NOCHDIR, compare_names);
-    if (!walk) return FAIL_ERRNO("cannot list %s", top);
-    TRY(pool_adopt(&scratch, walk, close_walk));
-    for (FTSENT *entry; (entry = fts_read(walk));) {
-        const int type = entry->fts_info;
-        if (entry->fts_level > 0 && entry->fts_name[0] == '.') { // such as macOS's ._photo.jpg
-            if (fts_set(walk, entry, FTS_SKIP) != 0) return FAIL_ERRNO("cannot list %s", top);
-        } else if (type == FTS_DNR || type == FTS_ERR || type == FTS_NS) {
-            return FAIL("cannot list %s: %s", entry->fts_path, strerror(entry->fts_errno));
-        } else if ((type == FTS_F || type == FTS_SLNONE) && is_named_as_image(entry->fts_name)) {
-            TRY(POOL_GROW(pool, &images->paths, &images->capacity, images->count + 1));
-            images->at_top += entry->fts_level == 1;
-            TRY(pool_format(pool, &images->paths[images->count++], "%s", entry->fts_path));
-        } else {
-            *strays += type == FTS_F;
-        }
-    }
-    return OK;
+    return image_is_recognised(start);
 }
 
 // Unless told otherwise, small images of one size keep it. They are grey only if all are.
-static Status choose_size(Images *images, const char *wanted) {
-    double largest[5] = {[3] = -INFINITY, [4] = -INFINITY}; // the last two are the least, negated
-    const Range share = comm_share(images->count);
-    for (size_t i = share.first; i < range_end(share); i++) {
-        ImageSize size;
-        TRY(image_read_size(&size, images->paths[i]));
-        const double found[] = {size.width, size.height, size.channels, -(double)size.width,
-                                -(double)size.height};
-        for (size_t k = 0; k < COUNT_OF(found); k++)
-            largest[k] = fmax(largest[k], found[k]);
+static Status choose_size(ImageSize *size, const ImageList *list, const char *wanted) {
+    const ImageSize first = list->headers[0].size;
+    size_t longest_side = 0;
+    bool are_alike = true;
+    *size = (ImageSize){first.width, first.height, 1};
+    for (size_t i = 0; i < list->count; i++) {
+        const ImageSize own = list->headers[i].size;
+        are_alike &= own.width == first.width && own.height == first.height;
+        longest_side = max_size(longest_side, max_size(own.width, own.height));
+        size->channels = max_size(size->channels, channels_of_colour(own.channels));
     }
-    TRY(comm_max(largest, COUNT_OF(largest)));
-    ImageSize *size = &images->size;
-    *size = (ImageSize){(size_t)largest[0], (size_t)largest[1], (size_t)largest[2]};
     if (wanted) return image_parse_size(size, wanted);
-    const size_t side = max_size(size->width, size->height);
-    if (largest[0] == -largest[3] && largest[1] == -largest[4] && side <= LONGEST_KEPT_SIDE)
-        return OK;
-    size->width = size->height = min_size(side, DEFAULT_SIDE);
+    if (are_alike && longest_side <= LONGEST_KEPT_SIDE) return OK;
+    size->width = size->height = min_size(longest_side, DEFAULT_SIDE);
     log_note("the images are scaled and cropped to %zu x %zu; --image-size changes that",
              size->width, size->height);
     return OK;
 }
 
-static Status take_size(ImageSize *size, const SampleForm *form) {
-    if (form->axes != 2 || (form->channels != 1 && form->channels != 3))
+typedef struct {
+    const char *path;
+    bool is_transparent;
+} Probe;
+
+static Status run_probe(void *probes, size_t i) {
+    Probe *probe = (Probe *)probes + i;
+    return image_find_transparency(&probe->is_transparent, probe->path);
+}
+
+// Many programs save an alpha channel that is opaque all over, so headers cannot tell.
+static Status estimate_transparent_share(double *share, const ImageList *list) {
+    SCOPED_POOL(scratch);
+    const char **with_alpha;
+    size_t count = 0;
+    TRY(POOL_ALLOC(&scratch, &with_alpha, list->count));
+    for (size_t i = 0; i < list->count; i++)
+        if (channels_have_alpha(list->headers[i].size.channels))
+            with_alpha[count++] = list->paths[i];
+    *share = 0;
+    if (count == 0) return OK;
+
+    const size_t probed = min_size(count, MOST_PROBED);
+    const Range mine = comm_share(probed);
+    Probe probes[MOST_PROBED];
+    for (size_t i = 0; i < mine.count; i++)
+        probes[i] = (Probe){.path = with_alpha[(mine.first + i) * count / probed]};
+    TRY(comm_agree(threads_run(mine.count, run_probe, probes)));
+    double transparent = 0;
+    for (size_t i = 0; i < mine.count; i++)
+        if (probes[i].is_transparent) transparent++;
+    TRY(comm_sum(&transparent, 1));
+    *share = transparent / (double)probed * (double)count / (double)list->count;
+    return OK;
+}
+
+static size_t count_16_bit_images(const ImageList *list) {
+    size_t count = 0;
+    for (size_t i = 0; i < list->count; i++)
+        if (list->headers[i].type == VALUE_UINT16) count++;
+    return count;
+}
+
+static Status take_size(ImageSize *size, const SampleForm *wanted) {
+    if (wanted->axes != 2 || wanted->channels > MAX_IMAGE_CHANNELS)
         return FAIL("it holds images, unlike the model or data that it goes with");
-    *size = (ImageSize){form->extent[1], form->extent[0], form->channels};
+    *size = (ImageSize){wanted->extent[1], wanted->extent[0], wanted->channels};
+    return OK;
+}
+
+static Status choose_form(ImageForm *form, const ImageList *list, const DataOptions *options) {
+    const size_t deep = count_16_bit_images(list);
+    double transparent_share;
+    *form = (ImageForm){.type = deep ? VALUE_UINT16 : VALUE_UINT8};
+    if (deep && deep < list->count)
+        log_note("%zu of the images have 16 bits, so the other %zu are stretched from 255 to 65535",
+                 deep, list->count - deep);
+    if (options->image_form) return take_size(&form->size, options->image_form);
+    TRY(choose_size(&form->size, list, options->image_size));
+    TRY(estimate_transparent_share(&transparent_share, list));
+    if (transparent_share >= least_transparent_share) {
+        form->size.channels++;
+        log_note("the images have transparency, which is kept as their last channel");
+    }
+    return OK;
+}
+
+// Images are brought to the depth of a known codec of images. Beside other arrays they keep theirs.
+static Status take_form(ImageForm *form, const ImageList *list, const Codec *known) {
+    const size_t deep = count_16_bit_images(list);
+    *form =
+        (ImageForm){.type = deep ? VALUE_UINT16 : VALUE_UINT8, .drops_alpha = known->drops_alpha};
+    TRY(take_size(&form->size, &known->form));
+    if (known->channel_axis == CHANNELS_FIRST && known->form.channels > 1)
+        return FAIL("image files have channels last, but the model's data has them first");
+    if (known->form.kind == DATA_IMAGES) form->type = known->type;
+    if (deep && form->type == VALUE_UINT8)
+        log_warning(
+            "%zu images are cut from 16 bits to the 8 of the model or data that they go with",
+            deep);
     return OK;
 }
 
 // An image's class is the name of the folder that it is in.
-static Status label_by_folder(Pool *pool, Array *array, const Images *images, bool is_needed) {
+static Status label_by_folder(Pool *pool, Array *array, const ImageList *images, bool is_needed) {
     Table *labels;
     Dictionary *dictionary;
     TRY(POOL_ALLOC(pool, &labels, 1));
@@ -106,7 +138,8 @@ static Status label_by_folder(Pool *pool, Array *array, const Images *images, bo
     for (size_t i = 0; i < images->count; i++) {
         const char *path = images->paths[i], *end = strrchr(path, '/');
         if (!end) return OK;
-        const char *slash = memrchr(path, '/', end - path), *name = slash ? slash + 1 : path;
+        const char *slash = memrchr(path, '/', end - path);
+        const char *name = slash ? slash + 1 : path;
         TRY(dictionary_add(dictionary, &labels->values[i], name, end - name));
     }
     if (dictionary_count(dictionary) == 1 && !is_needed) return OK;
@@ -124,15 +157,15 @@ static Status label_by_folder(Pool *pool, Array *array, const Images *images, bo
 
 typedef struct {
     const Array *array;
-    uint8_t *pixels;
+    char *pixels;
     size_t first;
 } Reading;
 
 static Status read_one(void *context, size_t i) {
     const Reading *reading = context;
     const Images *images = reading->array->state;
-    return image_read(reading->pixels + i * array_row_bytes(reading->array), images->size,
-                      images->paths[reading->first + i]);
+    return image_read(reading->pixels + i * array_row_bytes(reading->array), &images->form,
+                      images->list.paths[reading->first + i]);
 }
 
 static Status read_rows(Array *array, void *out, Range rows) {
@@ -143,28 +176,26 @@ static Status open_array(Pool *pool, Array *array, const Request *request, const
     (void)path;
     const Codec *known = request->known;
     Images *images;
-    size_t strays = 0;
     TRY(POOL_ALLOC(pool, &images, 1));
-    for (size_t i = 0; i < request->location.path_count; i++)
-        TRY(list_folder(pool, images, &strays, request->location.paths[i]));
-    if (request->location.path_count > 1) images->at_top = 0;
-    if (images->count == 0)
-        return FAIL(
-            "it holds no .png or .jpg files; name other files by a pattern, such as '*.npy'");
-    if (strays) log_note("passed over %zu files that are not named .png or .jpg", strays);
-    TRY(known ? take_size(&images->size, &known->form)
-              : choose_size(images, request->options->image_size));
-    if (known && known->channel_axis == CHANNELS_FIRST && known->form.channels > 1)
-        return FAIL("image files have channels last, but the model's data has them first");
+    TRY(image_list_read(pool, &images->list, request));
+    TRY(known ? take_form(&images->form, &images->list, known)
+              : choose_form(&images->form, &images->list, request->options));
 
-    const ImageSize size = images->size;
-    *array = (Array){images->count, {size.channels == 1 ? 2 : 3, {size.height, size.width, 3}},
-                     VALUE_UINT8,   ARRAY_PIXELS,
-                     read_rows,     .state = images};
-    if (request->options->condition ||
-        (known && (!known->condition.classes || known->condition.numbers)))
-        return OK;
-    return label_by_folder(pool, array, images, known);
+    const ImageSize size = images->form.size;
+    *array = (Array){
+        .rows = images->list.count,
+        .row_shape = {size.channels == 1 ? 2 : 3, {size.height, size.width, size.channels}},
+        .type = images->form.type,
+        .nature = ARRAY_PIXELS,
+        .read = read_rows,
+        .state = images,
+        .files = images->list.paths,
+        .file_count = images->list.count,
+    };
+    const bool folders_could_serve =
+        !known || (known->condition.classes && !known->condition.numbers);
+    if (request->options->condition || !folders_could_serve) return OK;
+    return label_by_folder(pool, array, &images->list, known != NULL);
 }
 
 const Format images_format = {"an image", ".png .jpg .jpeg ", recognises, open_array,

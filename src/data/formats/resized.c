@@ -1,6 +1,6 @@
 // An array of images, seen at the size of --image-size.
 #include "data/formats/format.h"
-#include "data/formats/image_file.h"
+#include "data/formats/image_pixels.h"
 
 typedef struct {
     Array original;
@@ -21,16 +21,21 @@ static Status read_rows(Array *array, void *out, Range rows) {
 Status array_resize(Pool *pool, Array *array, const char *image_size) {
     const Shape *shape = &array->row_shape;
     const size_t channels = shape->axes == 3 ? shape->extent[2] : 1;
-    if (array->type != VALUE_UINT8 || shape->axes < 2 || shape->axes > 3 ||
-        (channels != 1 && channels != 3) || array->fill_count || array->unwritten)
-        return FAIL_USAGE("--image-size needs whole uint8 images, grey or with 3 channels last, "
-                          "and these are %s %s",
-                          shape_text(shape).text, value_types[array->type].name);
+    const bool are_images = (array->type == VALUE_UINT8 || array->type == VALUE_UINT16) &&
+                            (shape->axes == 2 || shape->axes == 3) &&
+                            channels <= MAX_IMAGE_CHANNELS;
+    if (!are_images || array->fill_count || array->unwritten)
+        return FAIL_USAGE(
+            "--image-size needs whole uint8 or uint16 images, with up to 4 channels last, "
+            "and these are %s %s",
+            shape_text(shape).text, value_types[array->type].name);
     Resized *resized;
     TRY(POOL_ALLOC(pool, &resized, 1));
+    char *pixels;
+    TRY(POOL_ALLOC(pool, &pixels, array_row_bytes(array)));
+    const ImageSize stored = {shape->extent[1], shape->extent[0], channels};
     *resized = (Resized){
-        *array, {{shape->extent[1], shape->extent[0], channels}, 1, NULL}, {.channels = channels}};
-    TRY(POOL_ALLOC(pool, &resized->image.pixels, array_row_bytes(array)));
+        .original = *array, .image = {stored, array->type, UPRIGHT, pixels}, .size = stored};
     TRY(image_parse_size(&resized->size, image_size));
     array->row_shape.extent[0] = resized->size.height;
     array->row_shape.extent[1] = resized->size.width;

@@ -77,16 +77,17 @@ static Status write_image(void *context, size_t i) {
     const int digits = snprintf(NULL, 0, "%zu", round->output->count - 1);
     SCOPED_POOL(scratch);
     const char *path;
-    uint8_t *pixels;
+    char *pixels;
     TRY(pool_format(&scratch, &path, "%s/%0*zu.png",
                     codec->condition.classes ? folder->subfolders[(size_t)round->classes[i]]
                                              : folder->draft_name,
                     digits, round->first + i));
-    TRY(POOL_ALLOC(&scratch, &pixels, codec->value_count));
-    values_narrow(pixels, round->samples + i * codec->value_count, VALUE_UINT8, codec->value_count);
+    TRY(POOL_ALLOC(&scratch, &pixels, codec->value_count * value_types[codec->type].bytes));
+    values_narrow(pixels, round->samples + i * codec->value_count, codec->type, codec->value_count);
     FILE *file = fopen(path, "wbe");
     if (!file) return FAIL_ERRNO("cannot write %s", path);
-    const Status written = status_in(image_write_png(file, pixels, size), "cannot write %s", path);
+    const Status written =
+        status_in(image_write_sample(file, pixels, codec->type, size), "cannot write %s", path);
     return fclose(file) == 0 ? written : FAIL_ERRNO("cannot write %s", path);
 }
 
