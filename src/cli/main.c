@@ -7,6 +7,7 @@
 #include "cli/help.h"
 #include "cli/manual.h"
 #include "cli/signals.h"
+#include "cli/toy_names.h"
 #include "comm/comm.h"
 #include "comm/ending.h"
 #include "kernel/gemm.h"
@@ -77,6 +78,7 @@ static Status dispatch(Pool *pool, char **words, size_t count) {
     TRY(find_command(&command, is_named ? words[0] : "train"));
     Operands operands;
     TRY(arguments_parse(pool, &operands, command, words + is_named, count - is_named));
+    TRY(toy_names_settle(pool, command->options, &operands));
     return command->run(pool, operands);
 }
 
