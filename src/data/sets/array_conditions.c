@@ -3,31 +3,53 @@
 #include <string.h>
 
 #include "data/sets/condition_fit.h"
+#include "data/sets/file_labels.h"
+
+// Has a count of 0 unless each sample has a file of its own.
+static SampleFiles files_of_samples(const Source *source) {
+    const Location *location = &source->request.location;
+    if (source->nature == ARRAY_PIXELS)
+        return (SampleFiles){source->array.files, source->array.file_count};
+    if (source->file_is_a_sample) return (SampleFiles){location->paths, location->path_count};
+    return (SampleFiles){0};
+}
+
+static Status read_label_file(Pool *pool, Table *labels, const Dataset *dataset,
+                              const Request *data) {
+    const DataOptions *chosen = data->options;
+    const DataOptions options = {
+        .columns = chosen->columns, .missing = chosen->missing, .header = chosen->header};
+    Request request = {.options = &options,
+                       .is_labels = true,
+                       .labels_of = data->known ? &data->known->condition : NULL};
+    TRY(location_find(pool, &request.location, chosen->condition));
+    const SampleFiles files = files_of_samples(dataset->source);
+    TRY(files.count ? file_labels_read(pool, labels, &request, files, data->known)
+                    : condition_read_request(pool, labels, &request));
+    if (labels->rows == dataset->stored_count) return OK;
+    return FAIL("--condition %s has %zu rows, but %s has %zu samples", chosen->condition,
+                labels->rows, dataset->name, dataset->stored_count);
+}
 
 // Gives a table without columns if the data has no condition.
 static Status read_labels(Pool *pool, Table *labels, const Dataset *dataset, const Request *data) {
     const char *name = data->options->condition;
-    const bool is_wanted = data->known ? condition_value_count(&data->known->condition) > 0
-                                       : !name || strcmp(name, "none") != 0;
+    const Codec *known = data->known;
+    const bool is_declined = name && strcmp(name, "none") == 0, has_file = name && !is_declined;
+    const bool is_wanted = known ? condition_value_count(&known->condition) > 0 : !is_declined;
     *labels = (Table){0};
-    if (name && strcmp(name, "none") == 0) name = NULL;
-    if (!is_wanted)
-        return name ? FAIL_USAGE("the model is not conditional, so leave out --condition") : OK;
-    if (!name && dataset->source->labels) {
-        *labels = *dataset->source->labels;
-        if (data->known) labels->columns->condition = 0;
-    }
-    if (!name && !labels->columns && data->known)
+    if (has_file && !is_wanted)
+        return FAIL_USAGE("the model is not conditional, so leave out --condition");
+    if (!is_wanted) return OK;
+    if (has_file) return read_label_file(pool, labels, dataset, data);
+
+    if (dataset->source->labels) *labels = *dataset->source->labels;
+    if (!known) return OK;
+    if (!labels->columns)
         return FAIL_USAGE("the model is conditional, so %s needs its labels: give --condition",
                           dataset->name);
-    if (!name) return OK;
-
-    Location location;
-    TRY(location_find(pool, &location, name));
-    TRY(condition_read_table(pool, labels, location, data->known ? &data->known->condition : NULL));
-    if (labels->rows == dataset->stored_count) return OK;
-    return FAIL("--condition %s has %zu rows, but %s has %zu samples", name, labels->rows,
-                dataset->name, dataset->stored_count);
+    labels->columns->condition = 0; // the subfolders' names are the model's classes
+    return OK;
 }
 
 Status array_conditions_read(Pool *pool, double **values, Condition *fitted, const Dataset *dataset,
