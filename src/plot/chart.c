@@ -6,8 +6,15 @@
 #include "base/numbers.h"
 #include "plot/chart_marks.h"
 
+// Lengths are in pixels.
 enum { DEFAULT_WIDTH = 480, DEFAULT_HEIGHT = 300, LINE = 16, EDGE = 8 };
-static const double LETTER = 6.4; // about the width of one
+enum { ROOM_FOR_X_TICK = 90, ROOM_FOR_Y_TICK = 60, FEWEST_TICKS = 3 };
+enum { TICK_GAP = 6 };                 // between the y axis and its texts
+enum { NARROWEST_Y_TEXT = 26 };        // so that the frames of neighbouring charts line up
+enum { KEY_WIDTH = 20, KEY_GAP = 12 }; // in the legend, before and after a series' name
+enum { SLANT_DEGREES = 40 };
+static const double LETTER = 6.4;          // about the width of one
+static const double slanted_height = 0.66; // of a text, for each pixel of its width
 
 void markup_text(FILE *out, const char *text) {
     for (; *text; text++) {
@@ -50,8 +57,10 @@ static void fit_scales(Plot *plot) {
             if (series->y_high) span_include(&y, &y_axis, series->y_high[i]);
         }
     }
-    scale_fit(&plot->x, &chart->x, x.least, x.most, max_size(3, width_of(chart) / 90));
-    scale_fit(&plot->y, &y_axis, y.least, y.most, max_size(3, height_of(chart) / 60));
+    scale_fit(&plot->x, &chart->x, x.least, x.most,
+              max_size(FEWEST_TICKS, width_of(chart) / ROOM_FOR_X_TICK));
+    scale_fit(&plot->y, &y_axis, y.least, y.most,
+              max_size(FEWEST_TICKS, height_of(chart) / ROOM_FOR_Y_TICK));
 }
 
 static double widest_tick(const Scale *scale) {
@@ -74,7 +83,7 @@ static void write_text(FILE *out, const char *text, double x, double y, int turn
 // The title and the legend. Gives the height that they take.
 static double write_heading(FILE *out, const Chart *chart, double left) {
     char text[TICK_BYTES];
-    double y = EDGE, x = INFINITY;
+    double y = EDGE, x = INFINITY; // so that the first name starts a line
     if (chart->title) {
         text_shorten(text, chart->title, (width_of(chart) - left) / LETTER);
         write_text(out, text, left, y + 10, 0, "font-size='12.5' font-weight='600' fill='#1b2430'");
@@ -83,14 +92,14 @@ static double write_heading(FILE *out, const Chart *chart, double left) {
     for (const Series *series = chart->series; series < chart->series + chart->series_count;
          series++) {
         if (!series->name) continue;
-        text_shorten(text, series->name, (width_of(chart) - left - 30) / LETTER);
-        const double width = 32 + LETTER * text_letters(text);
+        text_shorten(text, series->name, (width_of(chart) - left - KEY_WIDTH - 10) / LETTER);
+        const double width = KEY_WIDTH + KEY_GAP + LETTER * text_letters(text);
         if (x + width > width_of(chart)) {
             x = left;
             y += LINE;
         }
         marks_write_key(out, chart, series, x, y - 10);
-        write_text(out, text, x + 20, y - 6, 0, "");
+        write_text(out, text, x + KEY_WIDTH, y - 6, 0, "");
         x += width;
     }
     return y + 2;
@@ -102,13 +111,15 @@ static void write_axes(FILE *out, const Plot *plot, bool slanted) {
     for (const Tick *tick = y->ticks; tick < y->ticks + y->tick_count; tick++) {
         const double at = scale_pixel(y, tick->value);
         fprintf(out, "<path stroke='#e6e9ed' d='M%.1f %.1fH%.1f'/>", x->start, at, x->stop);
-        write_text(out, tick->text, x->start - 6, at + 4, 0, "text-anchor='end'");
+        write_text(out, tick->text, x->start - TICK_GAP, at + 4, 0, "text-anchor='end'");
     }
     for (const Tick *tick = x->ticks; tick < x->ticks + x->tick_count; tick++) {
         const double at = scale_pixel(x, tick->value);
         fprintf(out, "<path stroke='#9aa3ad' d='M%.1f %.1fv4'/>", at, y->start);
-        write_text(out, tick->text, at + 3 * slanted, y->start + (slanted ? 13 : LINE),
-                   40 * slanted, slanted ? "text-anchor='end'" : "text-anchor='middle'");
+        if (slanted)
+            write_text(out, tick->text, at + 3, y->start + 13, SLANT_DEGREES, "text-anchor='end'");
+        else
+            write_text(out, tick->text, at, y->start + LINE, 0, "text-anchor='middle'");
     }
     fprintf(out, "<path stroke='#9aa3ad' d='M%.1f %.1fH%.1f'/>\n", x->start, y->start, x->stop);
     if (chart->x.label)
@@ -132,11 +143,12 @@ void chart_write(FILE *out, const Chart *chart) {
     Scale *x = &plot.x, *y = &plot.y;
     fit_scales(&plot);
     open_svg(out, width_of(chart), height_of(chart));
-    x->start = round(EDGE + (chart->y.label ? LINE : 0) + fmax(widest_tick(y), 26) + 6);
+    const int y_label_width = chart->y.label ? LINE : 0, x_label_height = chart->x.label ? LINE : 0;
+    x->start = round(EDGE + y_label_width + fmax(widest_tick(y), NARROWEST_Y_TEXT) + TICK_GAP);
     x->stop = width_of(chart) - 2 * EDGE;
     const bool slanted = widest_tick(x) * x->tick_count > x->stop - x->start;
-    y->start = round(height_of(chart) - EDGE - (chart->x.label ? LINE : 0) -
-                     (slanted ? 10 + 0.66 * widest_tick(x) : LINE));
+    const double ticks_height = slanted ? 10 + slanted_height * widest_tick(x) : LINE;
+    y->start = round(height_of(chart) - EDGE - x_label_height - ticks_height);
     y->stop = fmin(write_heading(out, chart, x->start), y->start - LINE);
     write_axes(out, &plot, slanted);
     // An inner <svg> cuts off what lies outside the frame.

@@ -3,6 +3,11 @@
 #include <math.h>
 
 enum { SHADES = 24 };
+static const double bars_width = 0.76; // of all the bars at one place, where places are 1 apart
+
+static bool has_line(const Series *series) {
+    return series->style == SERIES_LINE || series->style == SERIES_MARKED_LINE;
+}
 
 Colour chart_colour(size_t index) {
     return COLOUR_BLUE + index % (COLOUR_GREY - COLOUR_BLUE);
@@ -16,14 +21,14 @@ const char *chart_colour_code(Colour colour) {
 }
 
 static const char *colour_of(const Chart *chart, const Series *series) {
-    return chart_colour_code(series->colour ? series->colour
-                                            : chart_colour(series - chart->series));
+    if (series->colour != COLOUR_NEXT) return chart_colour_code(series->colour);
+    return chart_colour_code(chart_colour(series - chart->series));
 }
 
 double series_base(const Chart *chart, const Series *series, size_t index) {
     double base = 0;
-    for (const Series *below = chart->series; series->style == SERIES_STACKED && below < series;
-         below++)
+    if (series->style != SERIES_STACKED) return base;
+    for (const Series *below = chart->series; below < series; below++)
         if (below->style == SERIES_STACKED && index < below->count && isfinite(below->y[index]))
             base += below->y[index];
     return base;
@@ -32,7 +37,8 @@ double series_base(const Chart *chart, const Series *series, size_t index) {
 // Each of these leaves a <path> open for its data.
 static void open_stroke(FILE *out, const Chart *chart, const Series *series, double width,
                         bool dashed) {
-    const double opacity = series->faint ? 0.3 : series->style == SERIES_CLOUD ? 0.6 : 1;
+    double opacity = series->style == SERIES_CLOUD ? 0.6 : 1;
+    if (series->faint) opacity = 0.3;
     fprintf(out, "<path fill='none' stroke='%s' stroke-width='%g' opacity='%g'%s d='",
             colour_of(chart, series), width, opacity, dashed ? " stroke-dasharray='4 5'" : "");
 }
@@ -83,14 +89,18 @@ static void write_histogram(FILE *out, const Plot *plot, const Series *series) {
 
 // The part of each place on the x axis that a series' bars take, measured from its middle.
 static void bar_span(double *left, double *right, const Chart *chart, const Series *series) {
+    *left = -bars_width / 2;
+    *right = bars_width / 2;
+    if (series->style != SERIES_BARS) return;
     size_t before = 0, all = 0;
     for (const Series *other = chart->series; other < chart->series + chart->series_count;
          other++) {
-        before += other->style == SERIES_BARS && other < series;
-        all += other->style == SERIES_BARS;
+        if (other->style != SERIES_BARS) continue;
+        if (other < series) before++;
+        all++;
     }
-    *left = series->style == SERIES_BARS ? 0.76 * before / all - 0.38 : -0.38;
-    *right = series->style == SERIES_BARS ? *left + 0.76 / all : 0.38;
+    *left += bars_width * before / all;
+    *right = *left + bars_width / all;
 }
 
 static void write_bars(FILE *out, const Plot *plot, const Series *series) {
@@ -125,9 +135,13 @@ static void write_error_bars(FILE *out, const Plot *plot, const Series *series) 
 
 // From pale blue through white to pale red, so that points show on all of it.
 static void open_shade(FILE *out, int shade) {
-    const double warmth = 2.0 * shade / (SHADES - 1) - 1, depth = fabs(warmth);
-    fprintf(out, "<path stroke='rgb(%.0f,%.0f,%.0f)' d='", 250 - depth * (warmth > 0 ? 20 : 160),
-            250 - depth * (warmth > 0 ? 130 : 100), 250 - depth * (warmth > 0 ? 150 : 35));
+    static const double white = 250, blue[] = {90, 150, 215}, red[] = {230, 120, 100};
+    const double warmth = 2.0 * shade / (SHADES - 1) - 1;
+    const double *end = warmth > 0 ? red : blue;
+    double mixed[3];
+    for (int i = 0; i < 3; i++)
+        mixed[i] = white - fabs(warmth) * (white - end[i]);
+    fprintf(out, "<path stroke='rgb(%.0f,%.0f,%.0f)' d='", mixed[0], mixed[1], mixed[2]);
 }
 
 // One path for each shade, made of the runs of cells that have it. The steps read as contours.
@@ -139,6 +153,7 @@ static void write_surface(FILE *out, const Plot *plot) {
         least = fmin(least, values[i]);
         most = fmax(most, values[i]);
     }
+    // The greatest value must fall just inside the last shade.
     const double gain = (SHADES - 0.001) / (most - least);
     fprintf(out,
             "<g shape-rendering='crispEdges' transform='translate(%g %g)scale(%g %g)translate(0 "
@@ -169,7 +184,7 @@ void marks_write(FILE *out, const Plot *plot) {
         } else if (series_is_filled(series)) {
             write_bars(out, plot, series);
         } else {
-            if (series->style <= SERIES_MARKED_LINE) write_line(out, plot, series);
+            if (has_line(series)) write_line(out, plot, series);
             if (series->style != SERIES_LINE || series->count == 1) write_dots(out, plot, series);
         }
         if (series->y_low && series->y_high) write_error_bars(out, plot, series);
@@ -181,7 +196,7 @@ void marks_write_key(FILE *out, const Chart *chart, const Series *series, double
     if (series_is_filled(series)) {
         open_fill(out, chart, series);
         fprintf(out, "M%.1f %.1fh12v9h-12z'/>\n", x + 3, y - 4.5);
-    } else if (series->style <= SERIES_MARKED_LINE) {
+    } else if (has_line(series)) {
         open_stroke(out, chart, series, 2, series->dashed);
         fprintf(out, "M%.1f %.1fh16'/>\n", x, y);
     } else {

@@ -21,5 +21,6 @@ static inline double series_x(const Series *series, size_t index) {
 }
 
 static inline bool series_is_filled(const Series *series) {
-    return series->style >= SERIES_HISTOGRAM;
+    return series->style == SERIES_HISTOGRAM || series->style == SERIES_BARS ||
+           series->style == SERIES_STACKED;
 }

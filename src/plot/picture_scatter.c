@@ -3,9 +3,19 @@
 #include "plot/picture_kinds.h"
 
 enum { PICTURE_SIDE = 640, MOST_VARIABLES = 5, MARGIN = 4, BINS = 32 };
+enum { REAL, GENERATED, SET_COUNT };
+enum { POINTS_FOR_EACH_OUTLIER = 500 }; // that may fall outside the frame, at each end
+
+static const double frame_margin = 0.12; // of the range, at each end
+static const double jitter_width = 0.7;  // where categories are 1 apart
+static const Colour panel_colour = {246, 246, 249};
+
+static Colour colour_of(int set) {
+    return set == REAL ? real_colour : generated_colour;
+}
 
 typedef struct {
-    double *sets[2]; // real, which may be NULL, and generated
+    double *sets[SET_COUNT]; // the real one may be NULL
     double low, high;
 } Variable;
 
@@ -23,27 +33,28 @@ static void fill_values(double *values, const Codec *codec, const Column *column
         random_uniform(&jitter, (RandomStream){0, RANDOM_ENCODING, feature}, i, 1);
         values[i] = column ? column_decode(column, features) : *features;
         if (column && !column->knot_count)
-            values[i] = (double)column_find_level(column, values[i]) + 0.7 * jitter;
+            values[i] = (double)column_find_level(column, values[i]) + jitter_width * jitter;
     }
 }
 
 static Status add_variable(Pool *pool, Variable *variable, const Codec *codec, const Column *column,
-                           size_t feature, const float *const sets[2], size_t count) {
+                           size_t feature, const float *const sets[SET_COUNT], size_t count) {
     double *sorted;
     size_t present = 0;
     TRY(POOL_ALLOC(pool, &sorted, count + 1));
-    for (int set = 0; set < 2; set++) {
+    for (int set = 0; set < SET_COUNT; set++) {
         if (!sets[set]) continue;
         TRY(POOL_ALLOC(pool, &variable->sets[set], count));
         fill_values(variable->sets[set], codec, column, feature, sets[set], count);
     }
-    const double *framed = variable->sets[sets[0] ? 0 : 1]; // real data holds the frame still
+    // Real data holds the frame still from one picture to the next.
+    const double *framed = variable->sets[sets[REAL] ? REAL : GENERATED];
     for (size_t i = 0; framed && i < count; i++)
         if (isfinite(framed[i])) sorted[present++] = framed[i];
     values_sort(sorted, present);
-    const size_t outliers = present / 500;
+    const size_t outliers = present / POINTS_FOR_EACH_OUTLIER;
     const double low = sorted[outliers], high = sorted[max_size(present, 1) - 1 - outliers];
-    const double margin = high > low ? 0.12 * (high - low) : 1;
+    const double margin = high > low ? frame_margin * (high - low) : 1;
     variable->low = low - margin;
     variable->high = high + margin;
     return OK;
@@ -56,31 +67,32 @@ static long cell_of(const Variable *variable, double value, long cells) {
 }
 
 static void draw_pair(Panel panel, const Variable *x, const Variable *y, size_t count) {
-    const long dot = panel.side > PICTURE_SIDE / 2 ? 3 : 2;
-    for (int set = 0; set < 2; set++)
+    const bool is_large = panel.side > PICTURE_SIDE / 2;
+    const long dot = is_large ? 3 : 2;
+    const float opacity = is_large ? 0.5f : 0.25f;
+    for (int set = 0; set < SET_COUNT; set++)
         for (size_t i = 0; x->sets[set] && y->sets[set] && i < count; i++) {
             const long across = cell_of(x, x->sets[set][i], panel.side - dot);
             const long up = cell_of(y, y->sets[set][i], panel.side - dot);
             if (across >= 0 && up >= 0)
                 raster_paint(panel.raster, panel.left + across, panel.top + panel.side - dot - up,
-                             dot, dot, set ? generated_colour : real_colour,
-                             dot == 3 ? 0.5f : 0.25f);
+                             dot, dot, colour_of(set), opacity);
         }
 }
 
 static void draw_histogram(Panel panel, const Variable *variable, size_t count) {
-    size_t counts[2][BINS] = {{0}}, tallest = 1;
-    for (int set = 0; set < 2; set++)
+    size_t counts[SET_COUNT][BINS] = {{0}}, tallest = 1;
+    for (int set = 0; set < SET_COUNT; set++)
         for (size_t i = 0; variable->sets[set] && i < count; i++) {
             const long bin = cell_of(variable, variable->sets[set][i], BINS);
             if (bin >= 0) tallest = max_size(tallest, ++counts[set][bin]);
         }
-    for (int set = 0; set < 2; set++)
+    for (int set = 0; set < SET_COUNT; set++)
         for (long bin = 0; bin < BINS; bin++) {
             const long height = (long)(counts[set][bin] * panel.side / tallest);
             const long left = bin * panel.side / BINS, right = (bin + 1) * panel.side / BINS;
             raster_paint(panel.raster, panel.left + left, panel.top + panel.side - height,
-                         right - left, height, set ? generated_colour : real_colour, 0.55f);
+                         right - left, height, colour_of(set), 0.55f);
         }
 }
 
@@ -91,7 +103,8 @@ Status picture_draw_scatter(Pool *pool, Raster *raster, const Codec *codec, cons
     for (size_t i = 0, feature = 0; i < codec->value_count && shown < MOST_VARIABLES; i++) {
         const Column *column = codec->columns ? &codec->columns[i] : NULL;
         const size_t width = column ? column_features(column) : 1;
-        if (width)
+        const bool is_masked = !column && codec->form.masked && codec->form.masked[feature];
+        if (width && !is_masked)
             TRY(add_variable(pool, &variables[shown++], codec, column, feature,
                              (const float *[]){real, samples}, count));
         feature += width;
@@ -102,12 +115,13 @@ Status picture_draw_scatter(Pool *pool, Raster *raster, const Codec *codec, cons
         for (long column = 0; column < panels; column++) {
             const Panel panel = {raster, column * pitch + MARGIN, row * pitch + MARGIN,
                                  pitch - 2L * MARGIN};
-            raster_paint(raster, panel.left, panel.top, panel.side, panel.side,
-                         (Colour){246, 246, 249}, 1);
-            if (shown != 2 && row == column)
+            raster_paint(raster, panel.left, panel.top, panel.side, panel.side, panel_colour, 1);
+            if (shown == 2)
+                draw_pair(panel, &variables[0], &variables[1], count);
+            else if (row == column)
                 draw_histogram(panel, &variables[row], count);
             else
-                draw_pair(panel, &variables[column], &variables[shown == 2 ? 1 : row], count);
+                draw_pair(panel, &variables[column], &variables[row], count);
         }
     return OK;
 }

@@ -34,7 +34,8 @@ static Point spiral(double u) {
 typedef struct {
     const char *name;
     Point (*place)(double u);
-    double size, noise, divisor;
+    double size, noise; // the noise is a standard deviation
+    double divisor;     // brings the set near unit scale
 } Toy;
 
 static const Toy toys[] = {
@@ -51,7 +52,7 @@ static const Toy *find_toy(const char *name) {
 }
 
 bool toy_exists(const char *name) {
-    return find_toy(name);
+    return find_toy(name) != NULL;
 }
 
 const char *toy_nearest_name(const char *typed) {
@@ -67,7 +68,8 @@ static Status read_rows(Array *array, void *out, Range rows) {
     random_normal(points, (RandomStream){0, RANDOM_TOY_DATA, 0}, 2 * rows.first, 2 * rows.count);
     for (size_t i = 0; i < rows.count; i++) {
         const uint64_t bits = random_bits((RandomStream){0, RANDOM_TOY_DATA, 1}, rows.first + i);
-        const Point point = toy->place((double)(bits >> 11) * 0x1p-53);
+        const double uniform = (double)(bits >> 11) * 0x1p-53; // a double holds 53 bits
+        const Point point = toy->place(uniform);
         float *xy = points + 2 * i;
         xy[0] = (float)((toy->size * point.x + toy->noise * xy[0]) / toy->divisor);
         xy[1] = (float)((toy->size * point.y + toy->noise * xy[1]) / toy->divisor);
@@ -77,8 +79,12 @@ static Status read_rows(Array *array, void *out, Range rows) {
 
 static Status open_array(Pool *pool, Array *array, const Request *request, const char *name) {
     (void)pool, (void)request;
-    *array = (Array){TOY_POINTS,     {1, {2}},  VALUE_FLOAT32,
-                     ARRAY_UNSCALED, read_rows, .state = (void *)find_toy(name)};
+    *array = (Array){.rows = TOY_POINTS,
+                     .row_shape = {.axes = 1, .extent = {2}},
+                     .type = VALUE_FLOAT32,
+                     .nature = ARRAY_UNSCALED,
+                     .read = read_rows,
+                     .state = (void *)find_toy(name)};
     return OK;
 }
 
