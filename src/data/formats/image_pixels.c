@@ -1,5 +1,7 @@
 #include "data/formats/image_pixels.h"
 
+#include "kernel/simd.h"
+
 static const double faint_contrast = 0.1; // of the range from black to white
 static const double minor_share = 0.1;    // of an image's visible pixels
 
@@ -27,10 +29,15 @@ Status image_widen(Pool *pool, Image *image) {
     return OK;
 }
 
+// Full alpha has every bit set, in either depth.
 bool image_has_transparency(const Image *image) {
-    for (size_t pixel = 0; pixel < pixel_count(image); pixel++)
-        if (alpha_at(image, pixel) < pixel_full_level(image->type)) return true;
-    return false;
+    const size_t level_bytes = value_types[image->type].bytes, count = pixel_count(image);
+    const size_t stride = image->size.channels * level_bytes;
+    const uint8_t *alpha = (const uint8_t *)image->pixels + stride - level_bytes;
+    uint8_t common_bits = UINT8_MAX;
+    for (size_t pixel = 0; pixel < count; pixel++, alpha += stride)
+        common_bits &= alpha[0] & alpha[level_bytes - 1];
+    return common_bits != UINT8_MAX;
 }
 
 void image_clear_hidden_colours(Image *image) {
@@ -60,19 +67,32 @@ static unsigned choose_background(const Image *image) {
     return nearly_black <= minor_share * visible ? 0 : white / 2;
 }
 
-void image_composite(Image *image) {
-    const size_t colours = channels_of_colour(image->size.channels);
+static void blend_with(Image *image, unsigned background) {
+    const size_t channels = image->size.channels;
     const uint64_t full = pixel_full_level(image->type);
-    const unsigned background = image_has_transparency(image) ? choose_background(image) : 0;
-    // This works in place, as no level is written further on than it was read.
     for (size_t pixel = 0; pixel < pixel_count(image); pixel++) {
         const uint64_t alpha = alpha_at(image, pixel);
-        for (size_t channel = 0; channel < colours; channel++) {
-            uint64_t level = level_at(image, pixel, channel);
-            if (alpha < full)
-                level = (alpha * level + (full - alpha) * background + full / 2) / full;
-            pixel_set_level(image->pixels, image->type, pixel * colours + channel, (unsigned)level);
+        for (size_t channel = 0; alpha < full && channel < channels - 1; channel++) {
+            const uint64_t sum = alpha * level_at(image, pixel, channel) + (full - alpha) * background;
+            pixel_set_level(image->pixels, image->type, pixel * channels + channel,
+                            (unsigned)((sum + full / 2) / full));
         }
     }
-    image->size.channels = colours;
+}
+
+ALWAYS_INLINE void keep_first_bytes(uint8_t *pixels, size_t count, size_t kept, size_t stride) {
+    for (size_t pixel = 0; pixel < count; pixel++)
+        for (size_t byte = 0; byte < kept; byte++)
+            pixels[pixel * kept + byte] = pixels[pixel * stride + byte];
+}
+
+void image_composite(Image *image) {
+    if (image_has_transparency(image)) blend_with(image, choose_background(image));
+    const size_t level_bytes = value_types[image->type].bytes;
+    const size_t stride = image->size.channels * level_bytes, kept = stride - level_bytes;
+    if (kept == 3) // constants make 8-bit RGBA, the usual case, quick
+        keep_first_bytes(image->pixels, pixel_count(image), 3, 4);
+    else
+        keep_first_bytes(image->pixels, pixel_count(image), kept, stride);
+    image->size.channels--;
 }
