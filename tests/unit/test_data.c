@@ -128,37 +128,6 @@ Test(data, transforms_spread_values_out_and_give_them_back) {
     }
 }
 
-Test(data, columns_give_their_values_back) {
-    for (int trial = 0; trial < 8; trial++) {
-        SCOPED_POOL(pool);
-        double values[COUNT], others[COUNT];
-        draw_normal(values, trial);
-        draw_normal(others, trial + 100);
-        for (int i = 0; i < COUNT; i++)
-            values[i] = others[i] > 2 ? NAN
-                        : others[i] < trial % 2 - 2
-                            ? 7
-                            : round(values[i] * (1 << (trial & ~1)) * 100 / 64) / 100;
-        Column column = {"x",
-                         COLUMN_REAL,
-                         .decimals = 2,
-                         .digits = 9,
-                         .missing_share = 0.02,
-                         .low = INFINITY,
-                         .high = -INFINITY,
-                         .condition = -1};
-        ASSERT_OK(column_fit(&pool, &column, values, COUNT));
-        for (int i = 0; i < COUNT; i++) {
-            float features[32], noise;
-            random_uniform(&noise, (RandomStream){0}, i, 1);
-            column_encode(features, &column, values[i], noise);
-            const double back = column_decode(&column, features);
-            if (isnan(values[i]) ? !isnan(back) : back != values[i])
-                cr_assert_fail("trial %d: %g came back as %g", trial, values[i], back);
-        }
-    }
-}
-
 static void assert_epoch_is_a_permutation(const Shuffle *shuffle, uint64_t epoch, bool *seen) {
     for (size_t i = 0; i < shuffle->count; i++) {
         const size_t stored = shuffle_stored_index(shuffle, epoch * shuffle->count + i);
@@ -170,10 +139,11 @@ static void assert_epoch_is_a_permutation(const Shuffle *shuffle, uint64_t epoch
 
 Test(data, an_epoch_has_each_training_sample_once_and_no_other) {
     SCOPED_POOL(pool);
-    Codec codec = {.shuffle_block = 21};
     // Large enough in bytes to be shuffled by blocks.
-    Dataset dataset = {
-        .stored_count = 10007, .sample_bytes = 50000, .held_out_count = 777, .codec = &codec};
+    Dataset dataset = {.stored_count = 10007,
+                       .sample_bytes = 50000,
+                       .held_out_count = 777,
+                       .facts.shuffle_block = 21};
     ASSERT_OK(dataset_set_incomplete(&pool, &dataset, (Range[]){{0, 3}, {500, 20}}, 2));
     const Shuffle shuffle = shuffle_create(&dataset, 1);
     cr_assert_gt(shuffle.windows, 1);

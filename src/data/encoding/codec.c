@@ -30,6 +30,7 @@ Status codec_finish(Pool *pool, Codec *codec) {
     codec->value_count = shape_values(&codec->shape);
     codec->form.classes = codec->condition.classes;
     codec->form.numbers = codec->condition.numbers;
+    if (value_type_is_whole(codec->type)) codec->is_whole = true;
     if (codec->columns) return finish_table(pool, codec);
     return layout_fill_form(&codec->form, &codec->shape, codec->channel_axis);
 }
@@ -92,7 +93,15 @@ void codec_decode(double *values, const Codec *codec, const float *samples, cons
     for (size_t channel = 0; count && channel < stride; channel++)
         transform_decode(values + channel, &codec->transforms[channel], samples + channel,
                          total - channel, stride);
-    if (value_type_is_whole(codec->type)) round_to_whole(values, total);
+    if (codec->is_whole) round_to_whole(values, total);
+    for (size_t i = 0; codec->form.masked && i < count; i++)
+        values_blank(values + i * codec->value_count, codec->form.masked, codec->value_count);
+}
+
+VECTORISED static void clear_masked(float *restrict sample, const bool *restrict masked,
+                                    size_t count) {
+    for (size_t i = 0; i < count; i++)
+        sample[i] = masked[i] ? 0 : sample[i];
 }
 
 // `count` values that start at value `first` of a sample.
@@ -106,6 +115,8 @@ static void encode_values(float *out, const Codec *codec, const double *values, 
 
 void codec_encode(float *samples, const Codec *codec, const double *values, size_t count) {
     if (!codec->columns) encode_values(samples, codec, values, 0, count * codec->value_count);
+    for (size_t i = 0; codec->form.masked && i < count; i++)
+        clear_masked(samples + i * codec->value_count, codec->form.masked, codec->value_count);
     for (size_t i = 0; codec->columns && i < count; i++) {
         const double *row = values + i * codec->value_count;
         encode_row(samples + i * codec->form.features, codec, row,
@@ -116,6 +127,11 @@ void codec_encode(float *samples, const Codec *codec, const double *values, size
 // A sample is stored as planes whose values interleave: one for each channel if those come first.
 static size_t plane_count(const Codec *codec) {
     return codec->channel_axis == CHANNELS_FIRST ? codec->form.channels : 1;
+}
+
+size_t codec_stored_position(const Codec *codec, size_t index) {
+    const size_t planes = plane_count(codec), length = codec->value_count / planes;
+    return index % planes * length + index / planes;
 }
 
 void codec_encode_stored(float *sample, const Codec *codec, const void *stored, ValueType type,
@@ -142,6 +158,7 @@ void codec_encode_stored(float *sample, const Codec *codec, const void *stored, 
             for (size_t i = 0; i < count; i++)
                 sample[(first + i) * planes + plane] = encoded[i];
         }
+    if (codec->form.masked) clear_masked(sample, codec->form.masked, codec->value_count);
 }
 
 void codec_values_from_stored(double *values, const Codec *codec, const void *stored,
@@ -156,6 +173,7 @@ void codec_values_from_stored(double *values, const Codec *codec, const void *st
             for (size_t i = 0; i < count; i++)
                 values[(first + i) * planes + plane] = piece[i];
         }
+    if (codec->form.masked) values_blank(values, codec->form.masked, codec->value_count);
 }
 
 void codec_values_to_stored(void *stored, const Codec *codec, const double *values,

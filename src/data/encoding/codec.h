@@ -1,7 +1,7 @@
 // How samples and conditions map between the data's own units and the networks'.
 //
 // In the data's units a sample is `value_count` doubles, its "values": an array's with channels
-// last, or one for each column of a table (see ColumnKind; a missing one is NaN).
+// last, or one for each column of a table (see ColumnKind). A missing or masked one is NaN.
 #pragma once
 
 #include "data/encoding/column.h"
@@ -23,19 +23,15 @@ typedef struct Codec {
     // Arrays and images.
     Transform *transforms; // one for each channel, or one for all
     size_t transform_count;
-    size_t window;         // the length that a signal was cut to, or 0
-    bool file_is_a_sample; // and not a stack of them
-    bool drops_alpha;      // image files are read without their transparency, as in format 1
+    size_t window;          // the length that a signal was cut to, or 0
+    bool file_is_a_sample;  // and not a stack of them
+    bool samples_come_last; // in the training data, among its axes
+    bool is_whole; // so values are rounded, even if `type` is a float to hold NaN in masked cells
+    bool drops_alpha; // image files are read without their transparency, as in format 1
 
     // Tables, for which form.kind is DATA_TABLE.
     Column *columns; // [value_count]
     bool has_header;
-
-    // What the scan of the training data found, so that a restart need not repeat it.
-    uint64_t scanned_fingerprint;
-    Range *incomplete; // the samples with fill values or unwritten parts
-    size_t incomplete_count;
-    size_t shuffle_block; // see shuffle.h
 } Codec;
 
 static inline const SampleForm *codec_form(const Codec *codec) {
@@ -67,6 +63,9 @@ void codec_encode_stored(float *sample, const Codec *codec, const void *stored, 
 void codec_values_from_stored(double *values, const Codec *codec, const void *stored,
                               ValueType type);
 void codec_values_to_stored(void *stored, const Codec *codec, const double *values, ValueType type);
+
+// Where value `index` of a sample is in its stored axis order.
+size_t codec_stored_position(const Codec *codec, size_t index);
 
 // Encoded conditions [count x condition_width], distributed as in the training data, for samples
 // first..first+count. Does nothing if there is no condition.

@@ -20,6 +20,13 @@ static void print_transform(FILE *out, const Transform *transform) {
     if (transform->gap > 0) fprintf(out, ", with exact zeros");
 }
 
+static bool is_dead(const SampleForm *form, size_t channel, size_t channels) {
+    if (!form->masked) return false;
+    for (size_t i = channel; i < form->features; i += channels)
+        if (!form->masked[i]) return false;
+    return true;
+}
+
 static void print_array(FILE *out, const Codec *codec, bool in_full) {
     static const char *const nouns[] = {"vectors", "signals", "maps", "volumes"};
     const SampleForm *form = &codec->form;
@@ -28,13 +35,19 @@ static void print_array(FILE *out, const Codec *codec, bool in_full) {
     if (form->axes && codec->channel_axis != CHANNELS_NONE)
         fprintf(out, ", channels %s", codec->channel_axis == CHANNELS_FIRST ? "first" : "last");
     if (!form->axes && form->kind == DATA_FIELDS) fprintf(out, " (for signals, use --layout nw)");
+    if (form->masked)
+        fprintf(out, "; %zu of the %zu cells are missing in every sample, and will be NaN",
+                flags_count(form->masked, form->features), form->features);
     const size_t shown = in_full ? codec->transform_count : BRIEF_LIST;
     for (size_t i = 0; i < min_size(codec->transform_count, shown); i++) {
         if (codec->transform_count == 1)
             fprintf(out, "; values ");
         else
             fprintf(out, "\n%s %zu: ", form->axes ? "channel" : "feature", i);
-        print_transform(out, &codec->transforms[i]);
+        if (is_dead(form, i, codec->transform_count))
+            fprintf(out, "always missing");
+        else
+            print_transform(out, &codec->transforms[i]);
     }
     if (codec->transform_count > shown) fprintf(out, "\n... (wgan_dist info lists them all)");
 }

@@ -10,54 +10,101 @@ static const char archive_name[] = "data/codec";
 static const char *const data_kind_names[] = {"points", "table", "images", "fields", NULL};
 static const char *const channel_axis_names[] = {"none", "first", "last", NULL};
 
+// The lengths of alternate runs of cells, starting with unmasked ones. Empty if none is masked.
+static json_t *mask_to_json(const bool *masked, size_t count) {
+    json_t *runs = json_array();
+    bool is_masked = false;
+    for (size_t end = 0; masked && end < count; is_masked = !is_masked) {
+        const size_t first = end;
+        while (end < count && masked[end] == is_masked)
+            end++;
+        runs = list_append(runs, json_integer((json_int_t)(end - first)));
+    }
+    return runs;
+}
+
+static json_t *shape_to_json(const Shape *shape) {
+    json_t *extents = json_array();
+    for (int axis = 0; axis < shape->axes; axis++)
+        extents = list_append(extents, json_integer((json_int_t)shape->extent[axis]));
+    return extents;
+}
+
 json_t *codec_to_json(const Codec *codec, bool whole) {
-    json_t *shape = json_array(), *columns = json_array(), *incomplete = json_array();
-    for (int axis = 0; axis < codec->shape.axes; axis++)
-        shape = list_append(shape, json_integer((json_int_t)codec->shape.extent[axis]));
+    const SampleForm *form = &codec->form;
+    json_t *columns = json_array();
     for (size_t i = 0; codec->columns && i < codec->value_count; i++)
         columns = list_append(columns, column_to_json(codec->columns, i, whole));
-    for (size_t i = 0; i < codec->incomplete_count; i++)
-        incomplete =
-            list_append(incomplete, json_pack("[II]", (json_int_t)codec->incomplete[i].first,
-                                              (json_int_t)codec->incomplete[i].count));
-    return json_pack(
-        "{ss ss so ss sb so sI sb so sb so sI so sI sb}", "kind", data_kind_names[codec->form.kind],
-        "type", value_types[codec->type].name, "shape", shape, "channel_axis",
-        channel_axis_names[codec->channel_axis], "bounded", codec->form.bounded, "transforms",
-        transforms_to_json(codec->transforms, codec->transform_count), "window",
-        (json_int_t)codec->window, "file_is_a_sample", codec->file_is_a_sample, "columns", columns,
-        "has_header", codec->has_header, "condition", condition_to_json(&codec->condition, whole),
-        "scanned_fingerprint", (json_int_t)codec->scanned_fingerprint, "incomplete", incomplete,
-        "shuffle_block", (json_int_t)codec->shuffle_block, "drops_alpha", codec->drops_alpha);
+    const struct {
+        const char *key;
+        json_t *value;
+    } members[] = {
+        {"kind", json_string(data_kind_names[form->kind])},
+        {"type", json_string(value_types[codec->type].name)},
+        {"whole_numbers", json_boolean(codec->is_whole)},
+        {"shape", shape_to_json(&codec->shape)},
+        {"channel_axis", json_string(channel_axis_names[codec->channel_axis])},
+        {"bounded", json_boolean(form->bounded)},
+        {"transforms", transforms_to_json(codec->transforms, codec->transform_count)},
+        {"masked_cells", json_integer((json_int_t)flags_count(form->masked, codec->value_count))},
+        {"mask", whole ? mask_to_json(form->masked, codec->value_count) : json_null()},
+        {"window", json_integer((json_int_t)codec->window)},
+        {"file_is_a_sample", json_boolean(codec->file_is_a_sample)},
+        {"samples_come_last", json_boolean(codec->samples_come_last)},
+        {"drops_alpha", json_boolean(codec->drops_alpha)},
+        {"columns", columns},
+        {"has_header", json_boolean(codec->has_header)},
+        {"condition", condition_to_json(&codec->condition, whole)},
+    };
+    json_t *json = json_object();
+    bool is_complete = true;
+    for (size_t i = 0; i < COUNT_OF(members); i++)
+        if (json_object_set_new(json, members[i].key, members[i].value) != 0) is_complete = false;
+    if (is_complete) return json;
+    json_decref(json);
+    return NULL;
 }
 
 // Reading. Texts point into the JSON, which the pool keeps.
 
-static Status storage_from_json(Pool *pool, Codec *codec, json_t *json) {
+static Status type_from_name(ValueType *type, const char *name) {
+    for (*type = 0; *type < VALUE_TYPE_COUNT; ++*type)
+        if (strcmp(value_types[*type].name, name) == 0) return OK;
+    return FAIL("this version does not know '%s'", name);
+}
+
+static Status storage_from_json(Codec *codec, json_t *json) {
     const char *type, *channel_axis_name;
-    json_t *shape, *incomplete;
-    json_int_t window, fingerprint, first, count;
+    json_t *shape;
+    json_int_t window;
     int file_is_a_sample, channel_axis;
-    UNPACK(json, "{ss so ss sI sb sI so}", "type", &type, "shape", &shape, "channel_axis",
-           &channel_axis_name, "window", &window, "file_is_a_sample", &file_is_a_sample,
-           "scanned_fingerprint", &fingerprint, "incomplete", &incomplete);
-    while (strcmp(value_types[codec->type].name, type) != 0)
-        if (++codec->type == VALUE_TYPE_COUNT) return FAIL("this version does not know '%s'", type);
+    UNPACK(json, "{ss so ss sI sb}", "type", &type, "shape", &shape, "channel_axis",
+           &channel_axis_name, "window", &window, "file_is_a_sample", &file_is_a_sample);
+    TRY(type_from_name(&codec->type, type));
     TRY(index_from_name(&channel_axis, channel_axis_name, channel_axis_names));
     codec->channel_axis = channel_axis;
     codec->window = window;
-    codec->shuffle_block = json_integer_value(json_object_get(json, "shuffle_block"));
     codec->file_is_a_sample = file_is_a_sample;
-    codec->scanned_fingerprint = fingerprint;
+    codec->is_whole = json_is_true(json_object_get(json, "whole_numbers"));
+    codec->samples_come_last = json_is_true(json_object_get(json, "samples_come_last"));
     codec->shape.axes = (int)min_size(json_array_size(shape), MAX_STORED_AXES);
     for (int axis = 0; axis < codec->shape.axes; axis++)
         codec->shape.extent[axis] = json_integer_value(json_array_get(shape, axis));
-    codec->incomplete_count = json_array_size(incomplete);
-    TRY(POOL_ALLOC(pool, &codec->incomplete, codec->incomplete_count));
-    for (size_t i = 0; i < codec->incomplete_count; i++) {
-        UNPACK(json_array_get(incomplete, i), "[II]", &first, &count);
-        codec->incomplete[i] = (Range){first, count};
+    return OK;
+}
+
+static Status mask_from_json(Pool *pool, Codec *codec, const json_t *runs) {
+    if (json_array_size(runs) == 0) return OK;
+    bool *masked;
+    size_t done = 0;
+    TRY(POOL_ALLOC(pool, &masked, codec->value_count));
+    for (size_t i = 0; i < json_array_size(runs); i++) {
+        const size_t length = json_integer_value(json_array_get(runs, i));
+        if (length > codec->value_count - done) return FAIL("the mask does not fit the shape");
+        if (i % 2 == 1) memset(masked + done, true, length);
+        done += length;
     }
+    codec->form.masked = masked;
     return OK;
 }
 
@@ -74,7 +121,7 @@ static Status codec_parse(Pool *pool, Codec **parsed, const char *text) {
     codec->form = (SampleForm){.kind = kind, .bounded = bounded};
     codec->has_header = has_header;
     codec->drops_alpha = !json_is_false(json_object_get(json, "drops_alpha")); // as format 1 did
-    TRY(storage_from_json(pool, codec, json));
+    TRY(storage_from_json(codec, json));
     TRY(transforms_from_json(pool, &codec->transforms, &codec->transform_count, transforms));
     TRY(condition_from_json(pool, &codec->condition, condition));
 
@@ -83,6 +130,7 @@ static Status codec_parse(Pool *pool, Codec **parsed, const char *text) {
     if (column_count && column_count != shape_values(&codec->shape))
         return FAIL("the columns do not fit the shape");
     TRY(codec_finish(pool, codec));
+    if (!column_count) TRY(mask_from_json(pool, codec, json_object_get(json, "mask")));
     if (column_count || codec->transform_count == 1 ||
         codec->transform_count == codec->form.channels)
         return OK;

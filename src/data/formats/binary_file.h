@@ -16,7 +16,9 @@ Status binary_read_at(BinaryFile *file, void *out, uint64_t offset, size_t bytes
 typedef struct {
     uint64_t offset;
     bool is_big_endian, is_fortran_order;
+    Shape shape; // as its writer sees it
 } BinaryLayout;
 
-// Completes an array that has its shape and type.
-Status binary_attach_array(Pool *pool, Array *array, BinaryFile *file, BinaryLayout layout);
+// Completes an array that has its type.
+Status binary_attach_array(Pool *pool, Array *array, BinaryFile *file, BinaryLayout layout,
+                           const Request *request);

@@ -3,6 +3,8 @@
 
 #include "data/tables/request.h"
 #include "data/tables/table.h"
+#include "data/values/box.h"
+#include "data/values/conventions.h"
 
 typedef enum {
     ARRAY_MEASURED, // its transforms are fitted
@@ -10,8 +12,30 @@ typedef enum {
     ARRAY_UNSCALED, // near unit scale already
 } ArrayNature;
 
-// The numbers in one file, as rows along its first axis.
 typedef struct Array Array;
+
+// Where reading one row means going through more than this, a file is read tile by tile.
+enum { WIDEST_BAND_BYTES = 24 << 20 };
+
+// How a grid of numbers lies in its file. Shapes and boxes have the file's axes. See storage.h.
+typedef struct {
+    Shape shape;
+    Shape chunk;      // has no axes if the numbers are in one run
+    bool is_reversed; // its writer sees the axes in reverse order, as Fortran and MATLAB do
+    bool is_stream;   // going back means reading from the start again
+    const Box *holes; // parts that were never written, and that no fill value marks
+    size_t hole_count;
+    bool lacks_chunks; // so that writing may have stopped inside another
+    // Gives a box in C order and this machine's byte order.
+    Status (*read)(const Array *array, void *out, const Box *box);
+    void *state;
+
+    // Set by storage_attach().
+    int stored_axis[MAX_STORED_AXES]; // that each axis of the array is
+    bool samples_come_last;
+} Storage;
+
+// The numbers in one file, as rows along its first axis.
 struct Array {
     size_t rows;
     Shape row_shape;
@@ -28,11 +52,11 @@ struct Array {
         uint64_t offset;
     } extent;
     size_t chunk_rows; // that are stored, and must be read, together
-    double fills[3];   // values that the file declares to mean "no data"
-    size_t fill_count;
-    bool *unwritten;     // NULL, or for each row whether a part of it was never written
+    Storage storage;
+    Conventions conventions;
     const Table *labels; // NULL, or a class for each row
-    // The files that hold its values besides the one that was opened, such as a folder's images.
+    // The files that hold its values, such as a folder's images. None means the one that was
+    // opened.
     const char **files;
     size_t file_count;
 };

@@ -1,115 +1,164 @@
 // A dataset of numbers in an HDF5 file.
+#include <limits.h>
 #include <string.h>
 
+#include "data/formats/hdf5_backing.h"
 #include "data/formats/hdf5_file.h"
+#include "data/formats/storage.h"
 
-enum { SMALLEST_CACHE = 4 << 20, LARGEST_CACHE = 256 << 20, CACHE_SLOTS = 10007 };
+enum { SMALLEST_CACHE = 4 << 20, LARGEST_CACHE = 256 << 20 };
+enum { FEWEST_CACHE_SLOTS = 10007, MOST_CACHE_SLOTS = 1 << 20, SLOTS_PER_CHUNK = 10 };
 
 typedef struct {
     hid_t dataset, space, memory_type;
+    bool has_holes;
 } Hdf5Array;
 
 static bool recognises(const char *path, const unsigned char start[SIGNATURE_BYTES]) {
     if (memcmp(start, "\x89HDF\r\n\x1a\n", SIGNATURE_BYTES) == 0) return true;
-    SCOPED_HID(access, H5I_INVALID_HID); // a user block, as in MATLAB's files, comes before that
-    SCOPED_HID(file, hdf5_file_access(&access) == OK ? H5Fopen(path, H5F_ACC_RDONLY, access) : -1);
+    // The signature may come after a user block, as in MATLAB's files.
+    SCOPED_HID(access, H5I_INVALID_HID);
+    if (hdf5_file_access(&access) != OK) return false;
+    SCOPED_HID(file, H5Fopen(path, H5F_ACC_RDONLY, access));
     return file >= 0;
 }
 
-static Status read_rows(Array *array, void *out, Range rows) {
-    const Hdf5Array *hdf5 = array->state;
-    hsize_t corner[MAX_STORED_AXES] = {rows.first}, extents[MAX_STORED_AXES] = {rows.count};
-    for (int axis = 0; axis < array->row_shape.axes; axis++)
-        extents[axis + 1] = array->row_shape.extent[axis];
-    SCOPED_HID(memory, H5Screate_simple(array->row_shape.axes + 1, extents, NULL));
+static Status read_box(const Array *array, void *out, const Box *box) {
+    const Hdf5Array *hdf5 = array->storage.state;
+    hsize_t corner[MAX_STORED_AXES], extents[MAX_STORED_AXES];
+    for (int axis = 0; axis < box->axes; axis++) {
+        corner[axis] = box->along[axis].first;
+        extents[axis] = box->along[axis].count;
+    }
+    SCOPED_HID(memory, H5Screate_simple(box->axes, extents, NULL));
     TRY_HDF5(memory);
     TRY_HDF5(H5Sselect_hyperslab(hdf5->space, H5S_SELECT_SET, corner, NULL, extents, NULL));
-    if (array->unwritten) memset(out, 0, rows.count * array_row_bytes(array));
+    // Where it has no fill value, HDF5 leaves the memory as it is.
+    if (hdf5->has_holes) memset(out, 0, box_values(box) * value_types[array->type].bytes);
     TRY_HDF5(H5Dread(hdf5->dataset, hdf5->memory_type, memory, hdf5->space, H5P_DEFAULT, out));
     return OK;
 }
 
-static Status find_type(ValueType *type, hid_t dataset) {
-    SCOPED_HID(stored, H5Dget_type(dataset));
-    TRY_HDF5(stored);
-    const H5T_class_t class = H5Tget_class(stored);
-    if (class != H5T_INTEGER && class != H5T_FLOAT && class != H5T_ENUM)
-        return FAIL("the dataset holds neither integers nor floats%s",
-                    class == H5T_COMPOUND ? "; store complex numbers as two channels" : "");
-    const char family = class == H5T_FLOAT ? 'f' : H5Tget_sign(stored) == H5T_SGN_NONE ? 'u' : 'i';
-    if (!value_type_find(type, family, H5Tget_size(stored))) *type = VALUE_FLOAT64;
-    if (class == H5T_ENUM && H5Tget_member_index(stored, "TRUE") >= 0) *type = VALUE_BOOL; // h5py's
-    return OK;
-}
-
-// Opens the dataset again with room for all the chunks that a row touches. Reading rows in rising
-// order then decompresses each chunk once.
-static Status open_with_cache(Pool *pool, Hdf5Array *hdf5, Array *array, hid_t *dataset) {
-    char name[4096];
-    hsize_t chunk[H5S_MAX_RANK] = {1};
-    SCOPED_HID(creation, H5Dget_create_plist(*dataset));
-    TRY_HDF5(creation);
-    if (H5Pget_layout(creation) == H5D_CHUNKED)
-        TRY_HDF5(H5Pget_chunk(creation, H5S_MAX_RANK, chunk));
-    array->chunk_rows = chunk[0];
-    const double wanted = 1.5 * (double)chunk[0] * (double)array_row_bytes(array);
-    SCOPED_HID(access, H5Pcreate(H5P_DATASET_ACCESS));
-    TRY_HDF5(access);
-    TRY_HDF5(H5Pset_chunk_cache(access, CACHE_SLOTS,
-                                (size_t)fmin(fmax(wanted, SMALLEST_CACHE), LARGEST_CACHE), 0));
+// A dataset keeps the access properties that it was first opened with, so this closes it first.
+static Status reopen(hid_t *dataset, hid_t access) {
+    char name[PATH_MAX];
     TRY_HDF5(H5Iget_name(*dataset, name, sizeof name));
     SCOPED_HID(file, H5Iget_file_id(*dataset));
     TRY_HDF5(file);
-    TRY_HDF5(H5Dclose(*dataset)); // while it is open, HDF5 would keep its first cache
-    *dataset = H5I_INVALID_HID;
-    return hdf5_keep(pool, &hdf5->dataset, H5Dopen2(file, name, access));
+    TRY_HDF5(H5Dclose(*dataset));
+    TRY_HDF5(*dataset = H5Dopen2(file, name, access));
+    return OK;
+}
+
+static Status is_virtual(bool *answer, hid_t dataset) {
+    SCOPED_HID(creation, H5Dget_create_plist(dataset));
+    TRY_HDF5(creation);
+    *answer = H5Pget_layout(creation) == H5D_VIRTUAL;
+    return OK;
+}
+
+// A virtual dataset that grows with its sources then ends with the shortest, and is not padded.
+static Status end_at_first_missing(hid_t *dataset) {
+    SCOPED_HID(access, H5Pcreate(H5P_DATASET_ACCESS));
+    TRY_HDF5(access);
+    TRY_HDF5(H5Pset_virtual_view(access, H5D_VDS_FIRST_MISSING));
+    return reopen(dataset, access);
+}
+
+// Makes room for all the chunks that a row touches, so that reading rows in rising order unpacks
+// each chunk once. Wider bands are read tile by tile, unless they are resized row by row.
+static Status size_cache(hid_t *dataset, const Array *array, const DataOptions *options) {
+    const size_t band_bytes = array->chunk_rows * array_row_bytes(array);
+    const size_t band_values = band_bytes / value_types[array->type].bytes;
+    const size_t chunks = divide_up(band_values, shape_values(&array->storage.chunk));
+    const size_t slots = min_size(FEWEST_CACHE_SLOTS + SLOTS_PER_CHUNK * chunks, MOST_CACHE_SLOTS);
+    size_t bytes = SMALLEST_CACHE;
+    if (band_bytes <= WIDEST_BAND_BYTES || options->image_size)
+        bytes = min_size(max_size(bytes, band_bytes + band_bytes / 2), LARGEST_CACHE);
+    SCOPED_HID(access, H5Pcreate(H5P_DATASET_ACCESS));
+    TRY_HDF5(access);
+    TRY_HDF5(H5Pset_chunk_cache(access, slots, bytes, 0));
+    return reopen(dataset, access);
 }
 
 static Status find_extent(Array *array, hid_t dataset) {
+    const haddr_t offset = H5Dget_offset(dataset);
+    if (offset == HADDR_UNDEF) return OK; // its numbers are not in one run
     SCOPED_HID(file, H5Iget_file_id(dataset));
     TRY_HDF5(file);
-    const haddr_t offset = H5Dget_offset(dataset);
     int *descriptor;
     hsize_t file_size;
-    if (offset == HADDR_UNDEF) return OK; // chunked
     TRY_HDF5(H5Fget_vfd_handle(file, H5P_DEFAULT, (void **)&descriptor));
     TRY_HDF5(H5Fget_filesize(file, &file_size));
-    if (array->rows * shape_values(&array->row_shape) > file_size)
-        return FAIL("its header claims %zu rows, more than the file holds", array->rows);
+    if (shape_values(&array->storage.shape) > file_size)
+        return FAIL("its header claims %s values, more than the file holds",
+                    shape_text(&array->storage.shape).text);
     array->extent.is_known = true;
     array->extent.descriptor = *descriptor;
     array->extent.offset = offset;
     return OK;
 }
 
-static Status open_array(Pool *pool, Array *array, const Request *request, const char *path) {
-    SCOPED_HID(dataset, H5I_INVALID_HID);
-    {
-        SCOPED_POOL(scratch);
-        hid_t found;
-        TRY(hdf5_open_object(&scratch, &found, path, request->location.inner));
-        TRY_HDF5(H5Iinc_ref(found));
-        dataset = found;
-    }
-    Hdf5Array *hdf5;
-    TRY(POOL_ALLOC(pool, &hdf5, 1));
-    TRY(hdf5_keep(pool, &hdf5->space, H5Dget_space(dataset)));
-    hsize_t stored[H5S_MAX_RANK];
-    uint64_t extents[H5S_MAX_RANK];
-    const int axes = H5Sget_simple_extent_dims(hdf5->space, stored, NULL);
-    TRY_HDF5(axes);
-    for (int axis = 0; axis < axes; axis++)
-        extents[axis] = stored[axis];
-    TRY(find_type(&array->type, dataset));
-    TRY(array_set_shape(array, extents, axes));
-    TRY(hdf5_memory_type(pool, &hdf5->memory_type, array->type));
-    if (array->type != VALUE_BOOL) TRY(hdf5_find_fills(array->fills, &array->fill_count, dataset));
-    TRY(hdf5_find_unwritten(pool, &array->unwritten, dataset));
-    TRY(open_with_cache(pool, hdf5, array, &dataset));
-    array->state = hdf5;
-    array->read = read_rows;
-    return find_extent(array, hdf5->dataset);
+// MATLAB stores its axes in reverse. It has no plain vectors, so a row is taken as a column.
+static bool is_reversed(hid_t dataset, const Shape *stored) {
+    const bool is_row_vector = stored->axes == 2 && stored->extent[1] == 1;
+    return H5Aexists(dataset, "MATLAB_class") > 0 && !is_row_vector;
 }
 
-const Format hdf5_format = {"HDF5",     ".h5 .hdf5 .hdf .nc ", recognises,
-                            open_array, hdf5_read_table,       .holds_table = hdf5_holds_table};
+// Gives a handle that no pool shares, so that it can be closed.
+static Status open_dataset(hid_t *dataset, const char *path, const char *inner) {
+    SCOPED_POOL(scratch);
+    hid_t found;
+    TRY(hdf5_open_object(&scratch, &found, path, inner));
+    if (H5Iget_type(found) != H5I_DATASET) return FAIL("it holds a table, not an array");
+    TRY_HDF5(H5Iinc_ref(found));
+    *dataset = found;
+    return OK;
+}
+
+static Status open_array(Pool *pool, Array *array, const Request *request, const char *path) {
+    SCOPED_HID(dataset, H5I_INVALID_HID);
+    bool has_sources;
+    TRY(open_dataset(&dataset, path, request->location.inner));
+    TRY(is_virtual(&has_sources, dataset));
+    if (has_sources) TRY(end_at_first_missing(&dataset));
+
+    Meaning meaning;
+    Backing backing;
+    Hdf5Array *hdf5;
+    TRY(hdf5_find_meaning(&meaning, dataset));
+    TRY(hdf5_find_backing(pool, &backing, &meaning.conventions, dataset));
+    TRY(POOL_ALLOC(pool, &hdf5, 1));
+    hdf5->has_holes = backing.hole_count > 0;
+    array->type = meaning.type;
+    array->conventions = meaning.conventions;
+    array->files = backing.files;
+    array->file_count = backing.file_count;
+    array->storage = (Storage){.shape = backing.shape,
+                               .chunk = backing.chunk,
+                               .is_reversed = is_reversed(dataset, &backing.shape),
+                               .read = read_box,
+                               .state = hdf5};
+    if (!meaning.unwritten_is_fill) {
+        array->storage.holes = backing.holes;
+        array->storage.hole_count = backing.hole_count;
+        array->storage.lacks_chunks = backing.lacks_chunks;
+    }
+    TRY(find_extent(array, dataset));
+    TRY(storage_attach(array, request));
+
+    if (backing.chunk.axes && !has_sources) TRY(size_cache(&dataset, array, request->options));
+    TRY_HDF5(H5Iinc_ref(dataset));
+    TRY(hdf5_keep(pool, &hdf5->dataset, dataset));
+    TRY(hdf5_keep(pool, &hdf5->space, H5Dget_space(dataset)));
+    return hdf5_memory_type(pool, &hdf5->memory_type, meaning.stored_type);
+}
+
+const Format hdf5_format = {
+    .name = "HDF5",
+    .extensions = ".h5 .hdf5 .hdf .nc ",
+    .recognises = recognises,
+    .open_array = open_array,
+    .read_table = hdf5_read_table,
+    .holds_table = hdf5_holds_table,
+};

@@ -1,10 +1,12 @@
 #include "data/formats/hdf5_file.h"
 
+#include <limits.h>
 #include <string.h>
 
 #include "data/values/text.h"
 
 enum { MOST_LISTED = 20 };
+enum { GO_ON, STOP }; // what a visitor tells HDF5
 
 static void release_handle(void *handle) {
     hdf5_release(handle);
@@ -13,7 +15,10 @@ static void release_handle(void *handle) {
 Status hdf5_keep(Pool *pool, hid_t *kept, hid_t handle) {
     TRY_HDF5(*kept = handle);
     hid_t *slot;
-    if (POOL_ALLOC(pool, &slot, 1) != OK) return hdf5_release(&handle), FAILED;
+    if (POOL_ALLOC(pool, &slot, 1) != OK) {
+        hdf5_release(&handle);
+        return FAILED;
+    }
     *slot = handle;
     return pool_adopt(pool, slot, release_handle);
 }
@@ -29,7 +34,8 @@ AttributeText hdf5_attribute_text(hid_t object, const char *name) {
     AttributeText found = {""};
     if (H5Aexists(object, name) <= 0) return found;
     SCOPED_HID(attribute, H5Aopen(object, name, H5P_DEFAULT));
-    SCOPED_HID(type, H5Aget_type(attribute));
+    SCOPED_HID(stored, H5Aget_type(attribute));
+    SCOPED_HID(type, H5Tcopy(stored)); // which, unlike the stored one, may be changed
     SCOPED_HID(space, H5Aget_space(attribute));
     if (H5Tget_class(type) != H5T_STRING || H5Sget_simple_extent_npoints(space) != 1) return found;
     if (H5Tis_variable_str(type) > 0) {
@@ -58,9 +64,11 @@ bool hdf5_is_placeholder(hid_t group, const char *name) {
 static herr_t compare_length(hid_t group, const char *name, const H5L_info_t *link, void *state) {
     (void)link;
     hsize_t extents[H5S_MAX_RANK], *length = state;
-    if (extents_of(extents, group, name) != 1 || (*length && extents[0] != *length)) return 1;
+    if (hdf5_is_placeholder(group, name)) return GO_ON;
+    if (extents_of(extents, group, name) != 1) return STOP;
+    if (*length && extents[0] != *length) return STOP;
     *length = extents[0];
-    return 0;
+    return GO_ON;
 }
 
 bool hdf5_group_is_table(hid_t group) {
@@ -69,25 +77,90 @@ bool hdf5_group_is_table(hid_t group) {
            length > 0;
 }
 
+// The datasets of a file that hold data, and do not only describe that of others.
 typedef struct {
     FILE *text;
     size_t count;
     char last[1024];
+    const char *described; // the names that attributes point to, each between spaces
 } Listing;
+
+// Collects the variables that a CF variable names as its coordinates, their bounds, and so on.
+static herr_t note_references(hid_t group, const char *name, const H5L_info_t *link, void *names) {
+    static const char *const attributes[] = {"coordinates",        "bounds",        "climatology",
+                                             "grid_mapping",       "cell_measures", "formula_terms",
+                                             "ancillary_variables"};
+    (void)link;
+    SCOPED_HID(dataset, H5Dopen2(group, name, H5P_DEFAULT));
+    for (size_t i = 0; dataset >= 0 && i < COUNT_OF(attributes); i++) {
+        const AttributeText attribute = hdf5_attribute_text(dataset, attributes[i]);
+        if (*attribute.text) fprintf(names, " %s ", attribute.text);
+    }
+    return GO_ON;
+}
+
+static bool describes_others(hid_t group, const char *name, const char *described) {
+    const char *slash = strrchr(name, '/');
+    char word[NAME_MAX + sizeof "  "];
+    snprintf(word, sizeof word, " %s ", slash ? slash + 1 : name);
+    SCOPED_HID(dataset, H5Dopen2(group, name, H5P_DEFAULT));
+    return strstr(described, word) ||
+           strcmp(hdf5_attribute_text(dataset, "CLASS").text, "DIMENSION_SCALE") == 0;
+}
 
 static herr_t list_dataset(hid_t group, const char *name, const H5L_info_t *link, void *state) {
     (void)link;
     Listing *listing = state;
     hsize_t extents[H5S_MAX_RANK];
     const int axes = extents_of(extents, group, name);
-    if (axes <= 0) return 0;
+    const bool is_matlabs_own = !strncmp(name, "#refs#/", 7) || !strncmp(name, "#subsystem#/", 12);
+    if (axes <= 0 || is_matlabs_own || hdf5_is_placeholder(group, name)) return GO_ON;
+    if (describes_others(group, name, listing->described)) return GO_ON;
     snprintf(listing->last, sizeof listing->last, "%s", name);
-    if (listing->count++ >= MOST_LISTED) return 0;
+    if (listing->count++ >= MOST_LISTED) return GO_ON;
+
+    const bool is_reversed = H5Aexists_by_name(group, name, "MATLAB_class", H5P_DEFAULT) > 0;
     fprintf(listing->text, "\n  /%s  (", name);
-    for (int axis = 0; axis < axes; axis++)
-        fprintf(listing->text, "%s%llu", axis ? " x " : "", (unsigned long long)extents[axis]);
+    for (int i = 0; i < axes; i++)
+        fprintf(listing->text, "%s%llu", i ? " x " : "",
+                (unsigned long long)extents[is_reversed ? axes - 1 - i : i]);
     fprintf(listing->text, ")");
-    return 0;
+    return GO_ON;
+}
+
+static Status list_datasets(Pool *pool, Listing *listing, const char **list, hid_t file) {
+    TextBuilder *names, *lines;
+    TRY(text_start(pool, &names));
+    TRY(text_start(pool, &lines));
+    *listing = (Listing){.text = lines->stream};
+    TRY_HDF5(H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, note_references, names->stream));
+    TRY(text_finish(&listing->described, names));
+    TRY_HDF5(H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, list_dataset, listing));
+    if (listing->count > MOST_LISTED) fprintf(listing->text, "\n  ... (h5ls -r lists them all)");
+    return text_finish(list, lines);
+}
+
+static herr_t count_column(hid_t group, const char *name, const H5L_info_t *link, void *count) {
+    (void)link;
+    if (!hdf5_is_placeholder(group, name)) ++*(size_t *)count;
+    return GO_ON;
+}
+
+// A lone vector is an array. With a coordinate beside it, such as time, the two are a table.
+static bool is_unmistakably_table(hid_t group) {
+    size_t columns = 0;
+    return hdf5_group_is_table(group) &&
+           H5Literate(group, H5_INDEX_NAME, H5_ITER_INC, NULL, count_column, &columns) == 0 &&
+           columns > 1;
+}
+
+// Opens the root's only member, if that is a group which is a table.
+static bool open_only_table(Pool *pool, hid_t *object, hid_t file) {
+    H5G_info_t root;
+    return H5Gget_info(file, &root) >= 0 && root.nlinks == 1 &&
+           hdf5_keep(pool, object,
+                     H5Oopen_by_idx(file, "/", H5_INDEX_NAME, H5_ITER_INC, 0, H5P_DEFAULT)) == OK &&
+           H5Iget_type(*object) == H5I_GROUP && is_unmistakably_table(*object);
 }
 
 Status hdf5_open_object(Pool *pool, hid_t *object, const char *path, const char *inner) {
@@ -97,24 +170,21 @@ Status hdf5_open_object(Pool *pool, hid_t *object, const char *path, const char 
     TRY_HDF5(file);
     const bool exists =
         hdf5_keep(pool, object, H5Oopen(file, inner ? inner : "/", H5P_DEFAULT)) == OK;
-    if (exists && inner && H5Iget_type(*object) == H5I_DATASET) return OK;
-    if (exists && inner && hdf5_group_is_table(*object)) return OK;
+    if (exists && H5Iget_type(*object) == H5I_DATASET) return OK;
+    if (exists && (inner ? hdf5_group_is_table(*object) : is_unmistakably_table(*object)))
+        return OK;
+    if (!inner && open_only_table(pool, object, file)) return OK;
 
     SCOPED_POOL(scratch);
-    TextBuilder *builder;
+    Listing listing;
     const char *list;
-    TRY(text_start(&scratch, &builder));
-    Listing listing = {.text = builder->stream};
-    TRY_HDF5(H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, list_dataset, &listing));
-    if (listing.count > MOST_LISTED) fprintf(listing.text, "\n  ... (h5ls -r lists them all)");
-    TRY(text_finish(&list, builder));
-    if (listing.count == 0) return FAIL("it holds no arrays");
+    TRY(list_datasets(&scratch, &listing, &list, file));
+    if (listing.count == 0) return FAIL("it holds no arrays of data");
     if (inner && exists)
         return FAIL("%s is neither a dataset nor a table; choose from:%s", inner, list);
     if (inner) return FAIL("it has no %s; choose from:%s", inner, list);
     if (listing.count == 1)
         return hdf5_keep(pool, object, H5Oopen(file, listing.last, H5P_DEFAULT));
-    if (exists && hdf5_group_is_table(*object)) return OK;
     return FAIL("it holds %zu datasets; name one, as in %s:/%s%s", listing.count, path,
                 listing.last, list);
 }
@@ -130,75 +200,5 @@ Status hdf5_memory_type(Pool *pool, hid_t *memory_type, ValueType type) {
         TRY_HDF5(H5Tset_size(*memory_type, 2));
         TRY_HDF5(H5Tset_ebias(*memory_type, 15));
     }
-    return OK;
-}
-
-// In the dataset's own type first, because 1e20 as a float is not 1e20 as a double.
-static Status read_fill_attribute(double *fills, size_t *count, hid_t dataset, const char *name) {
-    if (H5Aexists(dataset, name) <= 0) return OK;
-    SCOPED_HID(attribute, H5Aopen(dataset, name, H5P_DEFAULT));
-    TRY_HDF5(attribute);
-    SCOPED_HID(space, H5Aget_space(attribute));
-    SCOPED_HID(type, H5Dget_type(dataset));
-    double *fill = &fills[*count];
-    if (H5Sget_simple_extent_npoints(space) != 1 || H5Aread(attribute, H5T_NATIVE_DOUBLE, fill) < 0)
-        return FAIL("its attribute %s is not one number", name);
-    if (H5Tget_class(type) == H5T_FLOAT && H5Tget_size(type) == sizeof(float)) *fill = (float)*fill;
-    ++*count;
-    return OK;
-}
-
-Status hdf5_find_fills(double *fills, size_t *count, hid_t dataset) {
-    SCOPED_HID(creation, H5Dget_create_plist(dataset));
-    TRY_HDF5(creation);
-    H5D_fill_value_t defined;
-    TRY_HDF5(H5Pfill_value_defined(creation, &defined));
-    *count = 0;
-    if (defined == H5D_FILL_VALUE_USER_DEFINED) {
-        TRY_HDF5(H5Pget_fill_value(creation, H5T_NATIVE_DOUBLE, fills));
-        *count = fills[0] != 0; // programs declare 0 as a matter of course, and mean it as data
-    }
-    TRY(read_fill_attribute(fills, count, dataset, "_FillValue"));
-    return read_fill_attribute(fills, count, dataset, "missing_value");
-}
-
-// Steps to the next chunk in C order. False after the last.
-static bool next_chunk(hsize_t *corner, const hsize_t *chunk, const hsize_t *extents, int axes) {
-    for (int axis = axes - 1; axis >= 0; corner[axis--] = 0)
-        if ((corner[axis] += chunk[axis]) < extents[axis]) return true;
-    return false;
-}
-
-Status hdf5_find_unwritten(Pool *pool, bool **unwritten, hid_t dataset) {
-    enum { MOST_UNWRITTEN_CHUNKS = 1 << 22 };
-    SCOPED_HID(creation, H5Dget_create_plist(dataset));
-    TRY_HDF5(creation);
-    SCOPED_HID(space, H5Dget_space(dataset));
-    TRY_HDF5(space);
-    *unwritten = NULL;
-    const H5D_layout_t layout = H5Pget_layout(creation);
-    if (layout != H5D_VIRTUAL && H5Pget_external_count(creation) == 0 &&
-        H5Dget_storage_size(dataset) == 0)
-        return FAIL("nothing was ever written to the dataset");
-    if (layout != H5D_CHUNKED) return OK;
-
-    hsize_t extents[H5S_MAX_RANK], chunk[H5S_MAX_RANK], corner[H5S_MAX_RANK] = {0}, written;
-    const int axes = H5Sget_simple_extent_dims(space, extents, NULL);
-    TRY_HDF5(axes);
-    TRY_HDF5(H5Pget_chunk(creation, axes, chunk));
-    TRY_HDF5(H5Dget_num_chunks(dataset, space, &written));
-    double chunks = 1;
-    for (int axis = 0; axis < axes; axis++)
-        chunks *= (double)divide_up(extents[axis], chunk[axis]);
-    if ((double)written >= chunks) return OK;
-    if (chunks - (double)written > MOST_UNWRITTEN_CHUNKS || chunks > 1000.0 * (double)written)
-        return FAIL("its shape claims %.0f chunks, but only %llu were written", chunks,
-                    (unsigned long long)written);
-    TRY(POOL_ALLOC(pool, unwritten, extents[0]));
-    do {
-        hsize_t bytes = 0;
-        if (H5Dget_chunk_storage_size(dataset, corner, &bytes) < 0 || bytes == 0)
-            memset(*unwritten + corner[0], true, min_size(chunk[0], extents[0] - corner[0]));
-    } while (next_chunk(corner, chunk, extents, axes));
     return OK;
 }

@@ -7,8 +7,8 @@
 // Has the pool close `handle`. Fails with HDF5's reason if it is not valid.
 Status hdf5_keep(Pool *pool, hid_t *kept, hid_t handle);
 
-// Opens the dataset or group `inner`. With NULL, that is the file's only dataset, or its only group
-// if that is a table.
+// Opens the dataset or group `inner`. With NULL, that is the file's only dataset that is not a
+// coordinate of others, or its root or only group if that is a table.
 Status hdf5_open_object(Pool *pool, hid_t *object, const char *path, const char *inner);
 
 // The type of a number in memory.
@@ -24,10 +24,8 @@ AttributeText hdf5_attribute_text(hid_t object, const char *name);
 // values, or a single number such as a map projection's. It is no column of a table.
 bool hdf5_is_placeholder(hid_t group, const char *name);
 
-// The values that a dataset declares to mean "no data". There are at most three.
-Status hdf5_find_fills(double *fills, size_t *count, hid_t dataset);
-
-// Gives NULL, or for each row whether a chunk of it was never written.
+// Gives NULL, or for each row whether a part of it was never written. Fails as
+// hdf5_find_backing() does.
 Status hdf5_find_unwritten(Pool *pool, bool **unwritten, hid_t dataset);
 
 // Whether a group holds nothing but vectors of one length.

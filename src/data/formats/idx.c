@@ -24,21 +24,20 @@ static bool recognises(const char *path, const unsigned char start[SIGNATURE_BYT
 }
 
 static Status open_array(Pool *pool, Array *array, const Request *request, const char *path) {
-    (void)request;
     BinaryFile *file;
     unsigned char start[4];
-    uint32_t stored[UINT8_MAX];
-    uint64_t extents[UINT8_MAX];
+    uint32_t stored[MAX_STORED_AXES];
     TRY(binary_open(pool, &file, path));
     TRY(binary_read_at(file, start, 0, sizeof start));
     if (!find_type(&array->type, start)) return FAIL("it is not IDX");
     const size_t axes = start[3];
+    TRY(shape_check_axes(axes));
     TRY(binary_read_at(file, stored, sizeof start, axes * sizeof *stored));
+    BinaryLayout layout = {sizeof start + axes * sizeof *stored, .is_big_endian = true,
+                           .shape.axes = (int)axes};
     for (size_t axis = 0; axis < axes; axis++)
-        extents[axis] = be32toh(stored[axis]);
-    TRY(array_set_shape(array, extents, axes));
-    const BinaryLayout layout = {sizeof start + axes * sizeof *stored, .is_big_endian = true};
-    return binary_attach_array(pool, array, file, layout);
+        layout.shape.extent[axis] = be32toh(stored[axis]);
+    return binary_attach_array(pool, array, file, layout, request);
 }
 
 const Format idx_format = {"IDX", ".idx ", recognises, .open_array = open_array};

@@ -6,7 +6,7 @@
 
 #include "data/formats/binary_file.h"
 
-enum { LONGEST_HEADER = 1 << 16, MOST_AXES = 64 };
+enum { VERSION_AT = 6, LENGTH_AT = 8, LONGEST_HEADER = 1 << 16 };
 
 static bool recognises(const char *path, const unsigned char start[SIGNATURE_BYTES]) {
     (void)path;
@@ -19,6 +19,7 @@ static const char *value_of(const char *header, const char *key) {
     return colon ? colon + 1 + strspn(colon + 1, " ") : "";
 }
 
+// `text` starts as '<f4' does: a quote, the byte order, the family and the size.
 static Status parse_type(ValueType *type, BinaryLayout *layout, const char *text) {
     if (*text == '[') return FAIL("it is a structured array; save it as CSV or HDF5");
     if (strlen(text) < 4) return FAIL("its header is damaged");
@@ -29,29 +30,32 @@ static Status parse_type(ValueType *type, BinaryLayout *layout, const char *text
                 text[2] == 'c' ? "; store real and imaginary parts as two channels" : "");
 }
 
-static Status parse_shape(Array *array, const char *text) {
-    uint64_t extents[MOST_AXES];
-    size_t axes = 0;
+static Status parse_shape(Shape *shape, const char *text) {
+    static const char separators[] = " ,L"; // Python 2 ended long integers with L
     if (*text != '(') return FAIL("its header is damaged");
-    for (char *rest = (char *)text + 1; *(rest += strspn(rest, " ,L")) != ')';) {
-        if (!isdigit((unsigned char)*rest) || axes == MOST_AXES)
-            return FAIL("its header is damaged");
-        extents[axes++] = strtoull(rest, &rest, 10);
+    size_t axes = 0;
+    for (const char *rest = text + 1 + strspn(text + 1, separators); *rest != ')'; axes++) {
+        char *end;
+        if (!isdigit((unsigned char)*rest)) return FAIL("its header is damaged");
+        const size_t extent = strtoull(rest, &end, 10);
+        if (axes < MAX_STORED_AXES) shape->extent[axes] = extent;
+        rest = end + strspn(end, separators);
     }
-    return array_set_shape(array, extents, axes);
+    shape->axes = (int)axes;
+    return shape_check_axes(axes);
 }
 
 static Status open_array(Pool *pool, Array *array, const Request *request, const char *path) {
-    (void)request;
     BinaryFile *file;
-    unsigned char start[12];
+    unsigned char start[LENGTH_AT + sizeof(uint32_t)];
     TRY(binary_open(pool, &file, path));
     TRY(binary_read_at(file, start, 0, sizeof start));
     if (!recognises(path, start)) return FAIL("it is not NPY");
-    const size_t header_at = start[6] == 1 ? 10 : 12;
+    const size_t length_bytes = start[VERSION_AT] == 1 ? sizeof(uint16_t) : sizeof(uint32_t);
+    const size_t header_at = LENGTH_AT + length_bytes;
     size_t length = 0;
-    for (size_t i = header_at; i-- > 8;)
-        length = length << 8 | start[i];
+    for (size_t i = 0; i < length_bytes; i++) // little-endian
+        length |= (size_t)start[LENGTH_AT + i] << 8 * i;
     if (length > LONGEST_HEADER) return FAIL("its header is damaged");
 
     char *header;
@@ -60,8 +64,8 @@ static Status open_array(Pool *pool, Array *array, const Request *request, const
     BinaryLayout layout = {header_at + length,
                            .is_fortran_order = *value_of(header, "fortran_order") == 'T'};
     TRY(parse_type(&array->type, &layout, value_of(header, "descr")));
-    TRY(parse_shape(array, value_of(header, "shape")));
-    return binary_attach_array(pool, array, file, layout);
+    TRY(parse_shape(&layout.shape, value_of(header, "shape")));
+    return binary_attach_array(pool, array, file, layout, request);
 }
 
 const Format npy_format = {"NPY", ".npy ", recognises, .open_array = open_array};

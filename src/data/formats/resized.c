@@ -24,7 +24,7 @@ Status array_resize(Pool *pool, Array *array, const char *image_size) {
     const bool are_images = (array->type == VALUE_UINT8 || array->type == VALUE_UINT16) &&
                             (shape->axes == 2 || shape->axes == 3) &&
                             channels <= MAX_IMAGE_CHANNELS;
-    if (!are_images || array->fill_count || array->unwritten)
+    if (!are_images)
         return FAIL_USAGE(
             "--image-size needs whole uint8 or uint16 images, with up to 4 channels last, "
             "and these are %s %s",

@@ -3,13 +3,27 @@
 #include <fcntl.h>
 #include <string.h>
 
+#include "comm/comm.h"
+#include "data/formats/file_stamp.h"
+#include "data/formats/storage.h"
+
 static Status in_file(Status status, const Source *source, size_t file) {
     const Location *location = &source->request.location;
     return status_in(status, "cannot read %s",
                      source->file_count > 1 ? location->paths[file] : location->text);
 }
 
-static Status switch_file(Source *source, size_t file) {
+static Status resize(Pool *pool, Array *array, const char *image_size) {
+    if (conventions_declare_gaps(&array->conventions) || array->conventions.is_packed ||
+        array->storage.hole_count)
+        return FAIL_USAGE("--image-size needs whole images, but these are packed or may have "
+                          "missing values");
+    TRY(array_resize(pool, array, image_size));
+    array->storage.read = NULL; // only whole rows can be resized
+    return OK;
+}
+
+static Status open_file(Source *source, size_t file) {
     if (file == source->open_file) return OK;
     const Location *location = &source->request.location;
     pool_release(&source->file_pool);
@@ -19,20 +33,63 @@ static Status switch_file(Source *source, size_t file) {
                                      location->paths[file]));
     const char *image_size = source->request.options->image_size;
     if (image_size && source->array.nature == ARRAY_MEASURED)
-        TRY(array_resize(&source->file_pool, &source->array, image_size));
+        TRY(resize(&source->file_pool, &source->array, image_size));
     source->open_file = file;
     return OK;
 }
 
-static Status add_file(Source *source, size_t file) {
-    TRY(switch_file(source, file));
+static ValueType unpacked_type(const Array *array) {
+    return array->conventions.is_packed ? array->conventions.unpacked_type : array->type;
+}
+
+// A hole through all the rows takes cells out of each. Any other takes out the rows that it meets.
+static Status note_hole(Pool *pool, SourceFile *file, const Array *array, const Box *stored) {
+    Box hole = array_box_from_stored(array, stored);
+    const Range rows = hole.along[0];
+    if (rows.count < array->rows) {
+        if (!file->unwritten_rows) TRY(POOL_ALLOC(pool, &file->unwritten_rows, array->rows));
+        memset(file->unwritten_rows + rows.first, true, rows.count);
+        file->has_blank_samples = array->storage.lacks_chunks;
+        return OK;
+    }
+    Box row = array_box(array);
+    row.along[0].count = hole.along[0].count = 1;
+    if (!file->unwritten_cells) TRY(POOL_ALLOC(pool, &file->unwritten_cells, box_values(&row)));
+    const Strides repeated = {0};
+    box_copy(file->unwritten_cells + box_offset(&row, &hole), box_strides(&row), &(bool){true},
+             repeated, &hole, sizeof(bool));
+    return OK;
+}
+
+static Status note_gaps(Pool *pool, SourceFile *file, const Array *array) {
+    file->conventions = array->conventions;
+    if (array->conventions.is_packed) { // reading unpacks it, which turns its fills into NaN
+        file->conventions = (Conventions){.nan_is_fill = true};
+        conventions_apply(&file->blank, 1, &array->conventions);
+    }
+    for (size_t i = 0; i < array->storage.hole_count; i++)
+        TRY(note_hole(pool, file, array, &array->storage.holes[i]));
+    return OK;
+}
+
+static void stamp_files(Source *source, size_t file) {
+    const Array *array = &source->array;
+    if (array->file_count == 0)
+        stamp_add_file(&source->stamp, source->request.location.paths[file]);
+    for (size_t i = 0; i < array->file_count; i++)
+        stamp_add_file(&source->stamp, array->files[i]);
+}
+
+static Status add_file(Pool *pool, Source *source, size_t file) {
+    TRY(open_file(source, file));
     const Array *array = &source->array;
     Shape shape = array->row_shape;
     size_t rows_per_sample = 1;
     if (source->window || source->file_is_a_sample) {
         rows_per_sample = source->window ? source->window : array->rows;
-        memmove(shape.extent + 1, shape.extent, shape.axes++ * sizeof *shape.extent);
+        memmove(shape.extent + 1, shape.extent, shape.axes * sizeof *shape.extent);
         shape.extent[0] = rows_per_sample;
+        shape.axes++;
     }
     if (source->file_count == 1 && array->rows < rows_per_sample)
         return FAIL_USAGE("--window %zu is longer than its first axis of %zu, which must be time",
@@ -42,20 +99,24 @@ static Status add_file(Source *source, size_t file) {
                     MAX_SAMPLE_VALUES);
     if (file == 0) {
         source->shape = shape;
-        source->type = array->type;
+        source->type = unpacked_type(array);
         source->nature = array->nature;
         source->labels = array->labels;
         source->chunk = array->chunk_rows / rows_per_sample;
         source->rows_per_sample = rows_per_sample;
-        source->sample_bytes = rows_per_sample * array_row_bytes(array);
-    } else if (!shape_equal(&shape, &source->shape) || array->type != source->type) {
-        return FAIL("its samples are %s %s, but those of %s are %s %s", shape_text(&shape).text,
-                    value_types[array->type].name, source->request.location.paths[0],
-                    shape_text(&source->shape).text, value_types[source->type].name);
+        source->samples_come_last = array->storage.samples_come_last;
+    } else if (!shape_equal(&shape, &source->shape)) {
+        return FAIL("its samples are %s, but those of %s are %s", shape_text(&shape).text,
+                    source->request.location.paths[0], shape_text(&source->shape).text);
     }
-    source->count += array->rows / rows_per_sample;
-    source->starts[file + 1] = source->count;
-    return OK;
+    source->type = value_type_common(source->type, unpacked_type(array));
+    source->sample_bytes = shape_values(&shape) * value_types[source->type].bytes;
+    if (array->rows > rows_per_sample)
+        source->band_bytes = max_size(source->band_bytes, array_band_bytes(array));
+    source->files[file].samples = (Range){source->count, array->rows / rows_per_sample};
+    source->count = range_end(source->files[file].samples);
+    if (comm_rank() == 0) stamp_files(source, file);
+    return note_gaps(pool, &source->files[file], array);
 }
 
 static void close_file(void *source) {
@@ -65,108 +126,144 @@ static void close_file(void *source) {
 Status source_open(Pool *pool, Source **opened, const Request *request) {
     const Location *location = &request->location;
     const DataOptions *options = request->options;
+    if (options->window && layout_puts_samples_last(options->layout))
+        return FAIL_USAGE("--window cuts the first axis, so --layout cannot end with n");
     TRY(POOL_ALLOC(pool, opened, 1));
     Source *source = *opened;
     *source = (Source){
         .request = *request,
         .window = options->window,
         .file_is_a_sample = !options->window && layout_lacks_sample_axis(options->layout),
+        .stamp = stamp_start(location->inner ? location->inner : ""),
         .file_count = location->format->joins_files ? 1 : location->path_count,
         .open_file = SIZE_MAX,
     };
     TRY(pool_adopt(pool, source, close_file));
-    TRY(POOL_ALLOC(pool, &source->starts, source->file_count + 1));
+    TRY(POOL_ALLOC(pool, &source->files, source->file_count));
     // Data that has the codec's shape as it stands, such as written samples, is not cut again.
     const Codec *known = request->known;
     if (known) {
-        TRY(in_file(switch_file(source, 0), source, 0));
+        TRY(in_file(open_file(source, 0), source, 0));
         const bool is_cut = source->array.row_shape.axes < known->shape.axes;
         source->window = is_cut ? known->window : 0;
         source->file_is_a_sample = is_cut && known->file_is_a_sample;
     }
     for (size_t file = 0; file < source->file_count; file++)
-        TRY(in_file(add_file(source, file), source, file));
+        TRY(in_file(add_file(pool, source, file), source, file));
     if (source->count) return OK;
     return FAIL_USAGE("--window %zu is longer than every file of %s", source->window,
                       location->text);
 }
 
-static size_t file_of(const Source *source, size_t sample) {
+const SourceFile *source_file_of(const Source *source, size_t sample) {
     size_t first = 0, last = source->file_count - 1;
     while (first < last) {
         const size_t middle = (first + last) / 2;
-        if (sample < source->starts[middle + 1])
+        if (sample < range_end(source->files[middle].samples))
             last = middle;
         else
             first = middle + 1;
     }
-    return first;
+    return &source->files[first];
 }
 
 const char *source_locate(const Source *source, size_t *index_in_file, size_t sample) {
-    const size_t file = file_of(source, sample);
-    *index_in_file = sample - source->starts[file];
-    return source->request.location.paths[file];
+    const SourceFile *file = source_file_of(source, sample);
+    *index_in_file = sample - file->samples.first;
+    return source->request.location.paths[file - source->files];
 }
 
-static bool has_fill(const Array *array, const char *stored, size_t count) {
-    enum { PIECE = 512 };
-    double values[PIECE];
-    bool found = false;
-    for (size_t first = 0; array->fill_count && first < count && !found; first += PIECE) {
-        const size_t length = min_size(PIECE, count - first);
-        values_widen(values, stored + first * value_types[array->type].bytes, array->type, length);
-        for (const double *fill = array->fills; fill < array->fills + array->fill_count; fill++)
-            for (size_t i = 0; i < length; i++)
-                found |= values[i] == *fill || (isnan(*fill) && isnan(values[i]));
-    }
-    return found;
-}
-
-static bool is_incomplete(const Source *source, const char *stored, size_t first_row) {
+Status source_switch_file(Source *source, size_t file) {
+    TRY(in_file(open_file(source, file), source, file));
     const Array *array = &source->array;
-    if (has_fill(array, stored, shape_values(&source->shape))) return true;
-    if (!array->unwritten) return false;
-    // Where writing stopped inside a chunk, the rest of that chunk reads as zeros.
-    const bool is_blank = !stored[0] && memcmp(stored, stored + 1, source->sample_bytes - 1) == 0;
-    return is_blank || memchr(array->unwritten + first_row, true, source->rows_per_sample);
+    const size_t rows = source->rows_per_sample;
+    if (array->rows >= source->files[file].samples.count * rows &&
+        shape_values(&array->row_shape) * rows == shape_values(&source->shape) &&
+        value_type_common(source->type, unpacked_type(array)) == source->type)
+        return OK;
+    return in_file(FAIL("it has changed since it was opened"), source, file);
+}
+
+// Turns numbers of the open file into the source's type, in place. That is never narrower, so going
+// backwards overwrites only what has been converted.
+static void unpack(const Source *source, char *numbers, size_t count) {
+    enum { PIECE = 512 };
+    const Array *array = &source->array;
+    if (array->type == source->type && !array->conventions.is_packed) return;
+    double values[PIECE];
+    for (size_t end = count; end > 0;) {
+        const size_t length = min_size(PIECE, end), first = end - length;
+        values_widen(values, numbers + first * value_types[array->type].bytes, array->type, length);
+        if (array->conventions.is_packed) conventions_apply(values, length, &array->conventions);
+        values_narrow(numbers + first * value_types[source->type].bytes, values, source->type,
+                      length);
+        end = first;
+    }
+}
+
+Status source_read_tile(Source *source, void *out, const Box *tile) {
+    TRY(in_file(array_read_tile(&source->array, out, tile), source, source->open_file));
+    unpack(source, out, box_values(tile));
+    return OK;
 }
 
 // The rows of `file` that hold some of the samples.
-static Range rows_in(const Source *source, size_t file, Range samples) {
-    const Range held = {source->starts[file], source->starts[file + 1] - source->starts[file]};
-    const Range part = range_overlap(samples, held);
-    return (Range){(part.first - held.first) * source->rows_per_sample,
+static Range rows_in(const Source *source, const SourceFile *file, Range samples) {
+    const Range part = range_overlap(samples, file->samples);
+    return (Range){(part.first - file->samples.first) * source->rows_per_sample,
                    part.count * source->rows_per_sample};
 }
 
-Status source_read(Source *source, void *out, bool *incomplete, Range samples) {
+Status source_fetch(Source *source, void *out, Range samples) {
     for (size_t done = 0; done < samples.count;) {
-        const size_t file = file_of(source, samples.first + done);
-        const Range rows = rows_in(source, file, samples);
-        char *stored = (char *)out + done * source->sample_bytes;
-        TRY(in_file(switch_file(source, file), source, file));
-        if (range_end(rows) > source->array.rows ||
-            array_row_bytes(&source->array) * source->rows_per_sample != source->sample_bytes)
-            return in_file(FAIL("it has changed since it was opened"), source, file);
-        TRY(in_file(source->array.read(&source->array, stored, rows), source, file));
-        const size_t count = rows.count / source->rows_per_sample;
-        for (size_t i = 0; incomplete && i < count; i++)
-            incomplete[done + i] = is_incomplete(source, stored + i * source->sample_bytes,
-                                                 rows.first + i * source->rows_per_sample);
-        done += count;
+        const SourceFile *file = source_file_of(source, samples.first + done);
+        TRY(source_switch_file(source, file - source->files));
+        Box rows = array_box(&source->array);
+        rows.along[0] = rows_in(source, file, samples);
+        TRY(source_read_tile(source, (char *)out + done * source->sample_bytes, &rows));
+        done += rows.along[0].count / source->rows_per_sample;
     }
     return OK;
 }
 
+static bool is_all(const double *values, size_t count, double wanted) {
+    for (size_t i = 0; i < count; i++)
+        if (values[i] != wanted) return false;
+    return true;
+}
+
+// Puts NaN where one sample of `file` was never written.
+static void mark_unwritten(const Source *source, const SourceFile *file, double *values,
+                           size_t sample) {
+    const size_t count = shape_values(&source->shape);
+    const Range rows = rows_in(source, file, (Range){sample, 1});
+    const size_t cells = count / rows.count;
+    const bool is_lost =
+        (file->unwritten_rows && memchr(file->unwritten_rows + rows.first, true, rows.count)) ||
+        (file->has_blank_samples && is_all(values, count, file->blank));
+    if (!is_lost && !file->unwritten_cells) return;
+    for (size_t i = 0; i < count; i++)
+        if (is_lost || file->unwritten_cells[i % cells]) values[i] = NAN;
+}
+
 void source_widen(const Source *source, double *values, const void *stored, Range samples) {
-    values_widen(values, stored, source->type, samples.count * shape_values(&source->shape));
+    const size_t each = shape_values(&source->shape);
+    values_widen(values, stored, source->type, samples.count * each);
+    for (size_t done = 0; done < samples.count;) {
+        const SourceFile *file = source_file_of(source, samples.first + done);
+        const Range part = range_overlap(samples, file->samples);
+        if (file->unwritten_rows || file->unwritten_cells)
+            for (size_t i = 0; i < part.count; i++)
+                mark_unwritten(source, file, values + (done + i) * each, part.first + i);
+        conventions_apply(values + done * each, part.count * each, &file->conventions);
+        done += part.count;
+    }
 }
 
 void source_expect(const Source *source, Range samples) {
     const Array *array = &source->array;
     if (source->open_file == SIZE_MAX || !array->extent.is_known) return;
-    const Range rows = rows_in(source, source->open_file, samples);
+    const Range rows = rows_in(source, &source->files[source->open_file], samples);
     const size_t row_bytes = array_row_bytes(array);
     if (rows.count) // only a hint
         (void)posix_fadvise(array->extent.descriptor,

@@ -1,21 +1,33 @@
-// The samples of one or many arrays, in their stored type: rows, windows of rows, or whole files.
+// The samples of one or many arrays, in one type of number: rows, windows of rows, or whole files.
 #pragma once
 
 #include "data/formats/format.h"
 
+// What is kept of a file while it is closed.
+typedef struct {
+    Range samples;
+    Conventions conventions; // that remain to be applied to samples which have been read
+    bool *unwritten_rows;    // NULL, or for each row whether a part of it was never written
+    bool *unwritten_cells;   // NULL, or for each value of a row whether it was written in no row
+    bool has_blank_samples;  // which hold only `blank`, because writing stopped inside a chunk
+    double blank;
+} SourceFile;
+
 typedef struct {
     size_t count, sample_bytes;
     Shape shape;
-    ValueType type;
+    ValueType type; // holds the values of every file, unpacked
     ArrayNature nature;
     const Table *labels; // may be NULL
     size_t chunk;        // samples that the first file stores together, or 0
+    size_t band_bytes;   // the most of any file; see array_band_bytes()
     size_t window;       // or 0
-    bool file_is_a_sample;
+    bool file_is_a_sample, samples_come_last;
+    uint64_t stamp; // on rank 0; see file_stamp.h
 
     Request request;
     size_t rows_per_sample;
-    size_t *starts; // the first sample of each file, and then `count`
+    SourceFile *files;
     size_t file_count;
     // Only one file is open at a time, because there may be more than a process can hold.
     Pool file_pool;
@@ -25,14 +37,25 @@ typedef struct {
 
 Status source_open(Pool *pool, Source **source, const Request *request);
 
-// `incomplete` may be NULL. It says of each sample whether it has fill values or unwritten parts.
-Status source_read(Source *source, void *out, bool *incomplete, Range samples);
+Status source_fetch(Source *source, void *out, Range samples);
+
+// The earlier name of source_fetch().
+static inline Status source_read(Source *source, void *out, void *unused, Range samples) {
+    (void)unused;
+    return source_fetch(source, out, samples);
+}
 
 // The values [samples.count x values] that stored samples stand for, with NaN for missing ones.
+// Any thread may call this.
 void source_widen(const Source *source, double *values, const void *stored, Range samples);
 
 // A hint that these samples will be read soon.
 void source_expect(const Source *source, Range samples);
 
 // The file that a sample is in, and its index there.
+const SourceFile *source_file_of(const Source *source, size_t sample);
 const char *source_locate(const Source *source, size_t *index_in_file, size_t sample);
+
+// For reading a file tile by tile (see storage.h). The first makes `source->array` that file's.
+Status source_switch_file(Source *source, size_t file);
+Status source_read_tile(Source *source, void *out, const Box *tile);

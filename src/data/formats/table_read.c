@@ -18,7 +18,7 @@ static Status read_array(Pool *pool, Table *table, const Request *request) {
     TRY(POOL_ALLOC(pool, &table->columns, count));
     TRY(POOL_ALLOC(pool, &table->values, table->rows * count));
     TRY(POOL_ALLOC(&scratch, &stored, table->rows * source->sample_bytes));
-    TRY(source_read(source, stored, NULL, (Range){0, table->rows}));
+    TRY(source_fetch(source, stored, (Range){0, table->rows}));
     source_widen(source, table->values, stored, (Range){0, table->rows});
     for (size_t i = 0; i < table->rows * count; i++)
         if (!isfinite(table->values[i]))

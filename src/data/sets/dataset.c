@@ -44,7 +44,8 @@ const DataFacts *dataset_facts(const Dataset *dataset) {
 }
 
 bool dataset_has_fingerprint(const Dataset *dataset, uint64_t fingerprint) {
-    return fingerprint == dataset->fingerprint;
+    return fingerprint == dataset->fingerprint ||
+           (dataset->format_1_fingerprint && fingerprint == dataset->format_1_fingerprint);
 }
 
 size_t dataset_count_in_files(const Dataset *dataset) {
@@ -52,17 +53,18 @@ size_t dataset_count_in_files(const Dataset *dataset) {
 }
 
 size_t dataset_complete_before(const Dataset *dataset, size_t in_files) {
-    size_t first = 0, end = dataset->incomplete_count; // finds the first range that ends later
+    size_t first = 0,
+           end = dataset->facts.incomplete_count; // finds the first range that ends later
     while (first < end) {
         const size_t middle = (first + end) / 2;
-        if (range_end(dataset->incomplete[middle]) <= in_files)
+        if (range_end(dataset->facts.incomplete[middle]) <= in_files)
             first = middle + 1;
         else
             end = middle;
     }
-    if (first == dataset->incomplete_count)
+    if (first == dataset->facts.incomplete_count)
         return in_files - (dataset->stored_count - dataset->usable_count);
-    const size_t start = dataset->incomplete[first].first;
+    const size_t start = dataset->facts.incomplete[first].first;
     return (size_t)dataset->usable_before[first] - (start - min_size(start, in_files));
 }
 
@@ -80,18 +82,14 @@ Status dataset_describe(Pool *pool, const char **text, const Dataset *dataset) {
 }
 
 Status dataset_set_incomplete(Pool *pool, Dataset *dataset, const Range *ranges, size_t count) {
-    TRY(POOL_ALLOC(pool, &dataset->incomplete, count));
+    TRY(POOL_ALLOC(pool, &dataset->facts.incomplete, count));
     TRY(POOL_ALLOC(pool, &dataset->usable_before, count));
     size_t skipped = 0;
     for (size_t i = 0; i < count; skipped += ranges[i++].count) {
-        dataset->incomplete[i] = ranges[i];
+        dataset->facts.incomplete[i] = ranges[i];
         dataset->usable_before[i] = (double)(ranges[i].first - skipped);
     }
-    dataset->incomplete_count = count;
-    if (skipped >= dataset->stored_count)
-        return FAIL("every sample of %s has fill values or parts that were never written; crop or "
-                    "fill them first",
-                    dataset->name);
+    dataset->facts.incomplete_count = count;
     dataset->usable_count = dataset->stored_count - skipped;
     if (skipped)
         log_warning("left out %zu of the %zu samples of %s, from sample %zu: they have fill values "
@@ -101,10 +99,10 @@ Status dataset_set_incomplete(Pool *pool, Dataset *dataset, const Range *ranges,
 }
 
 size_t dataset_stored_of_usable(const Dataset *dataset, size_t usable) {
-    const size_t passed =
-        values_search(dataset->usable_before, dataset->incomplete_count, (double)usable + 0.5);
+    const size_t passed = values_search(dataset->usable_before, dataset->facts.incomplete_count,
+                                        (double)usable + 0.5);
     if (passed == 0) return usable;
-    return range_end(dataset->incomplete[passed - 1]) + usable -
+    return range_end(dataset->facts.incomplete[passed - 1]) + usable -
            (size_t)dataset->usable_before[passed - 1];
 }
 
@@ -123,34 +121,21 @@ size_t dataset_stored_index(const Dataset *dataset, size_t index) {
     return dataset_stored_of_usable(dataset, usable);
 }
 
-Status dataset_fail_not_finite(const Dataset *dataset, size_t stored) {
-    size_t index;
-    const char *path = source_locate(dataset->source, &index, stored);
-    return FAIL(
-        "sample %zu of %s (counting from 0) holds NaN or infinity; replace or remove it, or "
-        "in HDF5 declare it as the _FillValue",
-        index, path);
-}
-
-Status dataset_check_sample(const Dataset *dataset, const void *sample, size_t stored) {
-    enum { PIECE = 1024 };
-    if (dataset->memory || value_type_is_whole(dataset->type)) return OK;
-    const size_t bytes = value_types[dataset->type].bytes, length = dataset->sample_bytes / bytes;
-    double values[PIECE];
-    for (size_t first = 0; first < length; first += PIECE) {
-        const size_t count = min_size(PIECE, length - first);
-        values_widen(values, (const char *)sample + first * bytes, dataset->type, count);
-        if (!extremes_include(&NO_EXTREMES, values, count, 1))
-            return dataset_fail_not_finite(dataset, stored);
-    }
-    return OK;
-}
-
 Status dataset_fetch(const Dataset *dataset, void *out, Range stored) {
-    if (!dataset->memory) return source_read(dataset->source, out, NULL, stored);
-    memcpy(out, dataset->memory + stored.first * dataset->sample_bytes,
-           stored.count * dataset->sample_bytes);
+    const size_t offset = stored.first * dataset->sample_bytes;
+    const size_t bytes = stored.count * dataset->sample_bytes;
+    if (dataset->copy) return node_file_read(dataset->copy, out, offset, bytes);
+    if (!dataset->memory) return source_fetch(dataset->source, out, stored);
+    memcpy(out, dataset->memory + offset, bytes);
     return OK;
+}
+
+void dataset_expect(const Dataset *dataset, Range stored) {
+    const size_t each = dataset->sample_bytes;
+    if (dataset->copy)
+        node_file_expect(dataset->copy, stored.first * each, stored.count * each);
+    else
+        source_expect(dataset->source, stored);
 }
 
 static Status check_range(const Dataset *dataset, size_t first, size_t count) {
@@ -175,7 +160,6 @@ Status dataset_read_values(Dataset *dataset, double *values, double *conditions,
         if (values) TRY(dataset_fetch(dataset, buffer, run));
         for (size_t i = 0; values && i < run.count; i++) {
             const char *sample = buffer + i * dataset->sample_bytes;
-            TRY(dataset_check_sample(dataset, sample, run.first + i));
             codec_values_from_stored(values + (done + i) * codec->value_count, codec, sample,
                                      dataset->type);
         }

@@ -1,30 +1,24 @@
 #include "data/sets/dataset_array.h"
 
-#include <float.h>
 #include <string.h>
+#include <xxhash.h>
 
 #include "base/log.h"
 #include "base/memory_limit.h"
 #include "comm/comm.h"
 #include "comm/node.h"
+#include "data/formats/file_stamp.h"
 #include "data/sets/array_conditions.h"
+#include "data/sets/array_fit.h"
+#include "data/sets/restack.h"
 #include "data/sets/scan.h"
 #include "data/sets/shuffle.h"
-#include "kernel/random.h"
-#include "kernel/threads.h"
-
-enum {
-    MOST_POINT_FEATURES = 64,
-    DIMMEST_IMAGES = 64, // uint8 maps that stay below this are counts or masks, not pictures
-    FITTED_PER_CHANNEL = 1 << 16,
-    FITTED_IN_ALL = 1 << 22,
-    FITTED_RUNS = 64,
-};
 
 static Status check_options(const Request *request, const Source *source) {
     const DataOptions *options = request->options;
     if (request->known) return OK;
-    if (options->columns || options->missing || options->header)
+    const bool has_label_file = options->condition && strcmp(options->condition, "none") != 0;
+    if ((options->columns || options->missing || options->header) && !has_label_file)
         return FAIL_USAGE("--columns, --missing and --header are for tables, which %s is not",
                           request->location.text);
     if (source->nature == ARRAY_PIXELS && (options->layout || options->window))
@@ -39,7 +33,8 @@ static Status lay_out(Pool *pool, Codec *codec, const Source *source, const char
     *codec = (Codec){.type = source->type,
                      .shape = source->shape,
                      .window = source->window,
-                     .file_is_a_sample = source->file_is_a_sample};
+                     .file_is_a_sample = source->file_is_a_sample,
+                     .samples_come_last = source->samples_come_last};
     if (source->nature == ARRAY_PIXELS)
         codec->channel_axis = source->shape.axes == 3 ? CHANNELS_LAST : CHANNELS_NONE;
     else if (source->window && !layout && source->shape.axes <= 2)
@@ -74,99 +69,31 @@ static Status reserve_memory(Pool *pool, Dataset *dataset, const DataOptions *op
     return NODE_ALLOC(pool, &dataset->memory, dataset->stored_count * dataset->sample_bytes);
 }
 
-// Gives [channels x count] values of pixels from runs of samples all through the data.
-static Status draw_subsample(Pool *pool, double **subsample, size_t *count, const Dataset *dataset,
-                             const Codec *codec) {
-    const size_t channels = codec->form.channels, pixels = codec->value_count / channels;
-    const size_t wanted = min_size(FITTED_PER_CHANNEL, FITTED_IN_ALL / channels);
-    const size_t samples =
-        min_size(dataset->usable_count, max_size(wanted / pixels, min_size(wanted, FITTED_RUNS)));
-    const size_t per_sample = min_size(pixels, wanted / samples);
-    const size_t runs = min_size(samples, FITTED_RUNS);
-    char *stored;
-    double *values;
-    *count = samples * per_sample;
-    TRY(POOL_ALLOC(pool, subsample, channels * *count));
-    TRY(POOL_ALLOC(pool, &stored, dataset->sample_bytes));
-    TRY(POOL_ALLOC(pool, &values, codec->value_count));
-    for (size_t i = 0; i < samples; i++) {
-        const size_t run = range_part_holding(samples, i, runs);
-        const size_t usable = range_part(dataset->usable_count, run, runs).first + i -
-                              range_part(samples, run, runs).first;
-        TRY(dataset_fetch(dataset, stored, (Range){dataset_stored_of_usable(dataset, usable), 1}));
-        codec_values_from_stored(values, codec, stored, dataset->type);
-#pragma omp parallel for if (per_sample >= 256)
-        for (size_t k = 0; k < per_sample; k++) {
-            const size_t pixel = random_permuted((RandomStream){0, RANDOM_SUBSAMPLE, i}, k, pixels);
-            for (size_t channel = 0; channel < channels; channel++)
-                (*subsample)[channel * *count + i * per_sample + k] =
-                    values[pixel * channels + channel];
-        }
-    }
+// The same bytes are other data if they are of another type, or if other samples are left out.
+static Status scan(Pool *pool, Pool *scratch, Findings *findings, Dataset *dataset,
+                   const Codec *codec, bool is_known) {
+    Census *census;
+    if (!dataset->memory)
+        log_note("scanning %s, which a continued run will not repeat", dataset->name);
+    TRY(census_create(scratch, &census, dataset, codec, is_known));
+    TRY(scan_samples(dataset, census));
+    TRY(census_finish(pool, findings, census));
+    DataFacts *facts = &dataset->facts;
+    facts->fingerprint =
+        XXH3_64bits_withSeed(facts->incomplete, facts->incomplete_count * sizeof *facts->incomplete,
+                             dataset->fingerprint + dataset->type);
+    if (dataset->type != codec->type) dataset->format_1_fingerprint = 0;
     return OK;
 }
 
-typedef struct {
-    Transform *transforms;
-    const Extremes *extremes;
-    double *subsample;
-    size_t count;
-    TransformGoal goal;
-} Fitting;
-
-static Status fit_channel(void *context, size_t channel) {
-    const Fitting *f = context;
-    return transform_fit(&f->transforms[channel], f->subsample + channel * f->count, f->count,
-                         &f->extremes[channel], f->goal);
+// Data that stays on disk need not be read, if its files are as they were when it was scanned.
+static bool is_vouched_for(const Dataset *dataset, const DataFacts *earlier) {
+    const uint64_t stamp = dataset->facts.stamp;
+    return !dataset->memory && earlier && stamp != NO_STAMP && stamp == earlier->stamp;
 }
 
-static Status fit_transforms(Pool *pool, Codec *codec, const Dataset *dataset,
-                             const Extremes *extremes, const DataOptions *options) {
-    const int chosen_curve = options->transform - 1;
-    SampleForm *form = &codec->form;
-    const ArrayNature nature = dataset->source->nature;
-    double brightest = 0;
-    for (size_t channel = 0; channel < form->channels; channel++)
-        brightest = fmax(brightest, extremes[channel].high);
-    const bool is_images =
-        nature == ARRAY_PIXELS || (codec->type == VALUE_UINT8 && form->axes == 2 &&
-                                   brightest >= DIMMEST_IMAGES && chosen_curve < 0);
-    const bool is_points = form->axes == 0 && form->features <= MOST_POINT_FEATURES;
-    form->kind = is_images ? DATA_IMAGES : is_points ? DATA_POINTS : DATA_FIELDS;
-    form->bounded = !is_points;
-
-    const bool has_fixed_range = is_images && codec->type == VALUE_UINT8;
-    const bool is_fitted = !has_fixed_range && nature != ARRAY_UNSCALED && !options->values_only;
-    codec->transform_count = is_fitted ? form->channels : 1;
-    TRY(POOL_ALLOC(pool, &codec->transforms, codec->transform_count));
-    if (!is_fitted) {
-        const Transform identity = {.unit = 1, .gain = 1, .low = -DBL_MAX, .high = DBL_MAX};
-        *codec->transforms = has_fixed_range ? transform_of_range(0, UINT8_MAX) : identity;
-        return OK;
-    }
-    SCOPED_POOL(scratch);
-    Fitting fitting = {codec->transforms, extremes,
-                       .goal = {chosen_curve, form->bounded, !value_type_is_whole(codec->type)}};
-    TRY(draw_subsample(&scratch, &fitting.subsample, &fitting.count, dataset, codec));
-    return threads_run(form->channels, fit_channel, &fitting);
-}
-
-// Data on disk is not scanned if it is what the codec was fitted to, nor are image files.
-static Status survey(Pool *pool, Extremes *extremes, Dataset *dataset, const Codec *codec) {
-    if (!dataset->memory) {
-        TRY(scan_fingerprint(&dataset->fingerprint, dataset));
-        if (dataset->source->nature == ARRAY_PIXELS && dataset->type == VALUE_UINT8)
-            return dataset_set_incomplete(pool, dataset, NULL, 0);
-        if (dataset->fingerprint == codec->scanned_fingerprint)
-            return dataset_set_incomplete(pool, dataset, codec->incomplete,
-                                          codec->incomplete_count);
-        log_note("scanning %s, which a continued run will not repeat", dataset->name);
-    }
-    TRY(scan_samples(pool, extremes, dataset, codec));
-    return dataset->memory ? scan_fingerprint(&dataset->fingerprint, dataset) : OK;
-}
-
-Status dataset_open_array(Pool *pool, Dataset *dataset, const Request *request) {
+Status dataset_open_array(Pool *pool, Dataset *dataset, const Request *request,
+                          const DataFacts *earlier) {
     const DataOptions *options = request->options;
     TRY(source_open(pool, &dataset->source, request));
     const Source *source = dataset->source;
@@ -174,35 +101,41 @@ Status dataset_open_array(Pool *pool, Dataset *dataset, const Request *request) 
     dataset->stored_count = source->count;
     dataset->sample_bytes = source->sample_bytes;
     dataset->type = source->type;
+    dataset->facts.shuffle_block = earlier ? earlier->shuffle_block : shuffle_choose_block(source);
+    dataset->facts.stamp = source->stamp;
+    TRY(comm_broadcast(&dataset->facts.stamp, sizeof dataset->facts.stamp, 0));
 
     SCOPED_POOL(scratch);
     Codec fitted = {0};
-    const Codec *codec = request->known ? request->known : &fitted;
-    TRY(request->known
-            ? check_fit(dataset, codec)
-            : status_in(lay_out(&scratch, &fitted, source, options->layout), "%s", dataset->name));
-    if (!request->known && source->shape.axes == 0)
+    const bool is_known = request->known != NULL;
+    const Codec *codec = is_known ? request->known : &fitted;
+    if (is_known)
+        TRY(check_fit(dataset, codec));
+    else
+        TRY(status_in(lay_out(&scratch, &fitted, source, options->layout), "%s", dataset->name));
+    if (!is_known && source->shape.axes == 0)
         log_note("each number of %s is read as a sample; --window LENGTH cuts it into signals",
                  dataset->name);
     double *conditions = NULL;
-    Extremes *extremes;
     if (comm_rank() == 0)
         TRY(array_conditions_read(&scratch, &conditions, &fitted.condition, dataset, request));
-    TRY(POOL_ALLOC(&scratch, &extremes, codec->form.channels));
     TRY(reserve_memory(pool, dataset, options));
-    TRY(survey(pool, extremes, dataset, codec));
+    TRY(restack_if_scattered(pool, dataset));
 
-    if (!request->known) {
-        fitted.scanned_fingerprint = dataset->fingerprint;
-        fitted.shuffle_block = shuffle_choose_block(source);
-        fitted.incomplete = dataset->incomplete;
-        fitted.incomplete_count = dataset->incomplete_count;
-        if (comm_rank() == 0) TRY(fit_transforms(&scratch, &fitted, dataset, extremes, options));
+    Findings findings = {0};
+    if (is_known && is_vouched_for(dataset, earlier)) {
+        dataset->facts.fingerprint = earlier->fingerprint;
+        TRY(dataset_set_incomplete(pool, dataset, earlier->incomplete, earlier->incomplete_count));
+    } else {
+        TRY(scan(pool, &scratch, &findings, dataset, codec, is_known));
+    }
+    dataset->fingerprint = dataset->facts.fingerprint;
+
+    if (!is_known) {
+        if (comm_rank() == 0) TRY(array_fit(&scratch, &fitted, dataset, &findings, options));
         TRY(codec_broadcast(pool, &codec));
     }
     dataset->codec = codec;
-    dataset->facts = (DataFacts){dataset->fingerprint, 0, dataset->incomplete,
-                                 dataset->incomplete_count, codec->shuffle_block};
     return dataset_share(pool, &dataset->conditions, conditions,
                          dataset->stored_count * condition_value_count(&codec->condition));
 }

@@ -3,5 +3,6 @@
 
 #include "data/sets/dataset_private.h"
 
-// Collective. Fills in all but the held-out count.
-Status dataset_open_array(Pool *pool, Dataset *dataset, const Request *request);
+// Collective. Fills in all but the held-out count. `earlier` is NULL unless it was scanned before.
+Status dataset_open_array(Pool *pool, Dataset *dataset, const Request *request,
+                          const DataFacts *earlier);

@@ -9,7 +9,18 @@
 #include "data/sets/dataset_table.h"
 #include "kernel/random.h"
 
-Status dataset_open(Pool *pool, Dataset **opened, const DataOptions *options, const Codec *known) {
+static void hash_conditions(Dataset *dataset) {
+    const size_t width = condition_value_count(&dataset->codec->condition);
+    const size_t bytes = dataset->stored_count * width * sizeof *dataset->conditions;
+    if (bytes == 0) return;
+    dataset->fingerprint = XXH3_64bits_withSeed(dataset->conditions, bytes, dataset->fingerprint);
+    if (dataset->format_1_fingerprint)
+        dataset->format_1_fingerprint =
+            XXH3_64bits_withSeed(dataset->conditions, bytes, dataset->format_1_fingerprint);
+}
+
+Status dataset_reopen(Pool *pool, Dataset **opened, const DataOptions *options, const Codec *known,
+                      const DataFacts *facts) {
     DataOptions *kept; // a source reads them whenever it opens a file
     TRY(POOL_ALLOC(pool, &kept, 1));
     TRY(POOL_ALLOC(pool, opened, 1));
@@ -24,12 +35,9 @@ Status dataset_open(Pool *pool, Dataset **opened, const DataOptions *options, co
     if (known && known->columns && !is_table)
         return FAIL("%s is not a table, unlike the model or data that it goes with", dataset->name);
     TRY(is_table ? dataset_open_table(pool, dataset, &request)
-                 : dataset_open_array(pool, dataset, &request));
+                 : dataset_open_array(pool, dataset, &request, facts));
 
-    const size_t values = dataset->stored_count * condition_value_count(&dataset->codec->condition);
-    if (values)
-        dataset->fingerprint = XXH3_64bits_withSeed(dataset->conditions, values * sizeof(double),
-                                                    dataset->fingerprint);
+    hash_conditions(dataset);
     dataset->held_out_count = (size_t)(options->holdout * (double)dataset->usable_count);
     if (options->holdout > 0 && dataset->held_out_count == 0)
         return FAIL_USAGE("--holdout %g of %zu samples is none", options->holdout,
@@ -37,11 +45,8 @@ Status dataset_open(Pool *pool, Dataset **opened, const DataOptions *options, co
     return OK;
 }
 
-Status dataset_reopen(Pool *pool, Dataset **opened, const DataOptions *options, const Codec *known,
-                      const DataFacts *facts) {
-    TRY(dataset_open(pool, opened, options, known));
-    (*opened)->facts.shuffle_block = facts->shuffle_block;
-    return OK;
+Status dataset_open(Pool *pool, Dataset **opened, const DataOptions *options, const Codec *known) {
+    return dataset_reopen(pool, opened, options, known, NULL);
 }
 
 static Status make_absolute(Pool *pool, const char **text) {

@@ -6,6 +6,7 @@
 
 #include "data/formats/source.h"
 #include "data/sets/dataset.h"
+#include "data/sets/node_file.h"
 
 struct Dataset {
     const char *name;
@@ -13,16 +14,20 @@ struct Dataset {
     size_t stored_count, usable_count, held_out_count, sample_bytes;
     ValueType type; // may differ from that of a known codec
     uint64_t fingerprint;
+    uint64_t format_1_fingerprint; // where that differs, or 0
     DataFacts facts;
 
     char *memory;       // [stored_count x sample_bytes], one copy a node; NULL if it is on disk
     Source *source;     // NULL for a table
     size_t budget;      // bytes that a node may spend on samples
     double *conditions; // [stored_count x condition_value_count], one copy a node
+    bool is_restacked;  // into `memory` or `copy`; see restack.h
+    NodeFile *copy;
 
-    Range *incomplete;     // rising
-    double *usable_before; // each of those
-    size_t incomplete_count;
+    double *usable_before; // each range of incomplete samples
+
+    double *groups; // [stored_count], one copy a node; NULL unless rows share an identifier
+    size_t group_count;
 };
 
 // Collective. Puts rank 0's `count` values into one copy a node.
@@ -36,11 +41,8 @@ size_t dataset_stored_index(const Dataset *dataset, size_t index);
 // Copies stored samples from memory or disk.
 Status dataset_fetch(const Dataset *dataset, void *out, Range stored);
 
-// Refuses a sample from disk, where there may have been no scan, with a value that is not finite.
-Status dataset_check_sample(const Dataset *dataset, const void *sample, size_t stored);
-
-// Names the sample that has a value which is not finite.
-Status dataset_fail_not_finite(const Dataset *dataset, size_t stored);
+// A hint that these stored samples will be fetched soon.
+void dataset_expect(const Dataset *dataset, Range stored);
 
 // The inverse of range_part(): which part `index` is in.
 static inline size_t range_part_holding(size_t total, size_t index, size_t parts) {

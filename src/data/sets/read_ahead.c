@@ -3,13 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/log.h"
 #include "comm/node.h"
 
 enum {
     SPAN_BYTES = 2 << 20,
     GAP_BYTES = 32 << 10,
-    WASTEFUL_REREADS = 3,
     HINTED_BYTES = 8 << 20, // how far ahead of our reading the system is asked to be
     LARGEST_SEGMENT = 256 << 20,
     IMAGES_PER_SEGMENT = 4096, // files gain nothing from order, and the first segment is waited for
@@ -62,13 +60,6 @@ Status read_ahead_create(Pool *pool, ReadAhead **created, Shuffle shuffle, size_
     const size_t longest = max_size(room * batch / max_size(shard.count, 1), 1); // in positions
     const size_t per_window = divide_up(divide_up(shuffle.count, shuffle.windows), longest);
 
-    const size_t chunk = dataset->source->chunk;
-    if (shuffle.windows > 1 && chunk > WASTEFUL_REREADS * shuffle.block)
-        log_warning(
-            "the chunks of %s span %zu samples, so each is read %zu times an epoch; training is "
-            "faster with chunks of up to %zu whole samples (h5repack -l CHUNK=...)",
-            dataset->name, chunk, divide_up(chunk, shuffle.block), shuffle.block);
-
     TRY(POOL_ALLOC(pool, created, 1));
     ReadAhead *reader = *created;
     *reader = (ReadAhead){shuffle, batch, shard,
@@ -79,6 +70,7 @@ Status read_ahead_create(Pool *pool, ReadAhead **created, Shuffle shuffle, size_
     TRY(allocate_segment(pool, &reader->next, most, dataset->sample_bytes));
     reader->longest_span = divide_up(min_size(SPAN_BYTES, dataset->budget / 16 / node_size() + 1),
                                      dataset->sample_bytes);
+    const size_t chunk = dataset->is_restacked ? 0 : dataset->source->chunk;
     if (dataset->source->nature == ARRAY_MEASURED)
         reader->widest_gap = max_size(GAP_BYTES / dataset->sample_bytes, chunk);
     return POOL_ALLOC(pool, &reader->span, reader->longest_span * dataset->sample_bytes);
@@ -128,7 +120,7 @@ static Status load_segment(const ReadAhead *reader, Segment *segment, size_t goa
         const size_t ahead =
             min_size(segment->loaded + divide_up(HINTED_BYTES, bytes), segment->count);
         while (segment->hinted < ahead)
-            source_expect(dataset->source, take_span(reader, segment, &segment->hinted));
+            dataset_expect(dataset, take_span(reader, segment, &segment->hinted));
         size_t slot = segment->loaded;
         const Range span = take_span(reader, segment, &segment->loaded);
         TRY(dataset_fetch(dataset, reader->span, span));
@@ -136,7 +128,6 @@ static Status load_segment(const ReadAhead *reader, Segment *segment, size_t goa
             const size_t stored = segment->wanted[slot].stored;
             memcpy(segment->samples + slot * bytes, reader->span + (stored - span.first) * bytes,
                    bytes);
-            TRY(dataset_check_sample(dataset, segment->samples + slot * bytes, stored));
         }
     }
     return OK;
@@ -152,8 +143,7 @@ Status read_ahead_get(ReadAhead *reader, const void **sample, uint64_t position)
     if (current->number != UINT64_MAX && number < current->number) { // a look back
         *sample = reader->span;
         const Range stored = {shuffle_stored_index(shuffle, position), 1};
-        TRY(dataset_fetch(dataset, reader->span, stored));
-        return dataset_check_sample(dataset, reader->span, stored.first);
+        return dataset_fetch(dataset, reader->span, stored);
     }
     if (number != current->number) {
         if (number != next->number) plan_segment(reader, next, number);

@@ -15,7 +15,7 @@ size_t shuffle_choose_block(const Source *source) {
 }
 
 Shuffle shuffle_create(const Dataset *dataset, uint64_t seed) {
-    const size_t count = dataset_count(dataset), block = dataset->codec->shuffle_block;
+    const size_t count = dataset_count(dataset), block = dataset->facts.shuffle_block;
     const size_t window = max_size(WINDOW_BYTES / dataset->sample_bytes, 1);
     return (Shuffle){dataset, seed, count, max_size(block, 1),
                      block ? divide_up(count, window) : 1};

@@ -15,7 +15,7 @@ typedef struct {
     size_t windows; // in an epoch; 1 for a plain shuffle
 } Shuffle;
 
-// The block that suits a source's chunks, or 0 for a plain shuffle. The codec keeps it.
+// The block that suits a source's chunks, or 0 for a plain shuffle. Checkpoints keep it.
 size_t shuffle_choose_block(const Source *source);
 
 Shuffle shuffle_create(const Dataset *dataset, uint64_t seed);

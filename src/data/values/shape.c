@@ -14,6 +14,12 @@ size_t shape_values(const Shape *shape) {
     return values;
 }
 
+Status shape_check_axes(size_t axes) {
+    if (axes == 0) return FAIL("it holds a single number, not samples");
+    if (axes <= MAX_STORED_AXES) return OK;
+    return FAIL("it has %zu axes, and the most is %d", axes, MAX_STORED_AXES);
+}
+
 bool shape_equal(const Shape *a, const Shape *b) {
     return a->axes == b->axes && memcmp(a->extent, b->extent, a->axes * sizeof *a->extent) == 0;
 }
@@ -30,20 +36,27 @@ bool layout_lacks_sample_axis(const char *layout) {
     return layout && !strpbrk(layout, "nN");
 }
 
+bool layout_puts_samples_last(const char *layout) {
+    const char *samples = layout ? strpbrk(layout, "nN") : NULL;
+    return samples && samples != layout && !samples[1];
+}
+
 static Status follow_layout(ChannelAxis *channels, const Shape *shape, const char *layout) {
-    const char *axes = layout + (tolower(*layout) == 'n');
+    const char *axes = tolower((unsigned char)*layout) == 'n' ? layout + 1 : layout;
+    const size_t count = layout_puts_samples_last(layout) ? strlen(axes) - 1 : strlen(axes);
     const char *channel = strpbrk(axes, "cC");
-    const size_t count = strlen(axes);
-    const bool is_between = channel && channel != axes && channel[1];
-    if (strspn(axes, "cdhwltxyzCDHWLTXYZ") != count || is_between ||
-        (channel && strpbrk(channel + 1, "cC")))
-        return FAIL_USAGE("--layout cannot be '%s': it is n, then up to three of d, h and w, with "
-                          "c before or after them, as in nchw or ndhwc",
+    const bool is_last = channel && channel == axes + count - 1;
+    const bool is_misplaced = channel && channel != axes && !is_last;
+    const bool is_repeated = channel && strpbrk(channel + 1, "cC");
+    if (strspn(axes, "cdhwltxyzCDHWLTXYZ") != count || is_misplaced || is_repeated)
+        return FAIL_USAGE("--layout cannot be '%s': it is up to three of d, h and w, with c before "
+                          "or after them, and n first or last, as in nchw, ndhwc or hwcn",
                           layout);
     if (count != (size_t)shape->axes)
         return FAIL_USAGE("--layout %s gives a sample %zu axes, but it has %d (%s)", layout, count,
                           shape->axes, shape_text(shape).text);
-    *channels = !channel ? CHANNELS_NONE : channel[1] ? CHANNELS_FIRST : CHANNELS_LAST;
+    *channels = CHANNELS_NONE;
+    if (channel) *channels = is_last ? CHANNELS_LAST : CHANNELS_FIRST;
     return OK;
 }
 

@@ -16,6 +16,9 @@ typedef enum { CHANNELS_NONE, CHANNELS_FIRST, CHANNELS_LAST } ChannelAxis;
 // SIZE_MAX if the product overflows.
 size_t shape_values(const Shape *shape);
 
+// Refuses an array that has no axes, or more than a Shape holds.
+Status shape_check_axes(size_t axes);
+
 bool shape_equal(const Shape *a, const Shape *b);
 
 // Such as "28 x 28".
@@ -26,6 +29,9 @@ ShapeText shape_text(const Shape *shape);
 
 // Whether --layout (which may be NULL) says that each file is one sample.
 bool layout_lacks_sample_axis(const char *layout);
+
+// Whether it says that the samples lie along the last axis.
+bool layout_puts_samples_last(const char *layout);
 
 // Follows --layout or, where that is NULL, the shape if it leaves no doubt.
 Status layout_find_channels(ChannelAxis *channels, const Shape *shape, const char *layout);

@@ -33,17 +33,27 @@ ValueType value_type_common(ValueType a, ValueType b) {
     return VALUE_FLOAT64;
 }
 
+// A float16 is a sign bit, 5 bits of exponent and 10 of fraction.
+enum { HALF_FRACTION_BITS = 10, HALF_SIGN = 1 << 15, HALF_NAN = 0x7E00 };
+enum { HALF_LEAST_EXPONENT = -14, HALF_SPECIAL_EXPONENT = 31, HALF_ONE = 1 << HALF_FRACTION_BITS };
+
 static double widen_half(uint16_t bits) {
-    const int exponent = bits >> 10 & 31, fraction = bits & 1023;
-    const double finite = exponent ? (fraction + 1024.0) * (1U << exponent) / 2 : fraction;
-    const double size = exponent < 31 ? finite * 0x1p-24 : fraction ? NAN : INFINITY;
-    return bits >> 15 ? -size : size;
+    const double least_step = 0x1p-24;
+    const int exponent = (bits & ~HALF_SIGN) >> HALF_FRACTION_BITS, fraction = bits % HALF_ONE;
+    double size = fraction * least_step;
+    if (exponent > 0) size = (double)(HALF_ONE + fraction) * (1U << (exponent - 1)) * least_step;
+    if (exponent == HALF_SPECIAL_EXPONENT) size = fraction ? NAN : INFINITY;
+    return bits & HALF_SIGN ? -size : size;
 }
 
 static uint16_t narrow_half(double value) {
-    const int exponent = fabs(value) < 0x1p-14 ? -14 : ilogb(value);
-    const int mantissa = (int)nearbyint(ldexp(fabs(value), 10 - exponent)); // may carry
-    return (value < 0) << 15 | (((exponent + 14) << 10) + mantissa);
+    if (isnan(value)) return HALF_NAN;
+    const double size = fabs(value);
+    const int exponent = size < ldexp(1, HALF_LEAST_EXPONENT) ? HALF_LEAST_EXPONENT : ilogb(size);
+    // The leading one of the mantissa, and any carry from rounding, add to the exponent's field.
+    const int mantissa = (int)nearbyint(ldexp(size, HALF_FRACTION_BITS - exponent));
+    const int bits = (exponent - HALF_LEAST_EXPONENT) * HALF_ONE + mantissa;
+    return value < 0 ? bits | HALF_SIGN : bits;
 }
 
 // The largest 64-bit integers round up to a double that is out of their range.
@@ -134,6 +144,22 @@ void values_swap_bytes(void *stored, ValueType type, size_t count) {
         if (bytes == 4) ((uint32_t *)stored)[i] = __builtin_bswap32(((uint32_t *)stored)[i]);
         if (bytes == 8) ((uint64_t *)stored)[i] = __builtin_bswap64(((uint64_t *)stored)[i]);
     }
+}
+
+VECTORISED static void blank(double *restrict values, const bool *restrict flags, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        values[i] = flags[i] ? NAN : values[i];
+}
+
+void values_blank(double *values, const bool *flags, size_t count) {
+    blank(values, flags, count);
+}
+
+size_t flags_count(const bool *flags, size_t count) {
+    size_t set = 0;
+    for (size_t i = 0; flags && i < count; i++)
+        if (flags[i]) set++;
+    return set;
 }
 
 // Moves the values below the pivot to the front, without a branch that depends on them.

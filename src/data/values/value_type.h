@@ -39,10 +39,16 @@ ValueType value_type_common(ValueType a, ValueType b);
 
 void values_widen(double *out, const void *stored, ValueType type, size_t count);
 
-// The values must be within the type's range, and whole if it is.
+// The values must be within the type's range, and whole if it is. Floats may be NaN.
 void values_narrow(void *stored, const double *values, ValueType type, size_t count);
 
 void values_swap_bytes(void *stored, ValueType type, size_t count);
+
+// Puts NaN wherever a flag is set.
+void values_blank(double *values, const bool *flags, size_t count);
+
+// How many are set. `flags` may be NULL.
+size_t flags_count(const bool *flags, size_t count);
 
 // Into rising order. None may be NaN.
 void values_sort(double *values, size_t count);

@@ -1,0 +1,116 @@
+#include "data/sets/array_fit.h"
+
+#include <float.h>
+
+#include "kernel/random.h"
+#include "kernel/threads.h"
+
+enum {
+    MOST_POINT_FEATURES = 64,
+    DIMMEST_IMAGES = 64, // uint8 maps that stay below this are counts or masks, not pictures
+    FITTED_PER_CHANNEL = 1 << 16,
+    FITTED_IN_ALL = 1 << 22,
+    FITTED_RUNS = 64,
+    PIXELS_WORTH_THREADS = 256,
+};
+
+typedef struct {
+    Transform *transforms;
+    const Extremes *extremes;
+    double *subsample; // [channels][count], with NaN for masked cells
+    size_t count;
+    TransformGoal goal;
+} Fitting;
+
+// Draws pixels from runs of samples all through the data.
+static Status draw_subsample(Pool *pool, Fitting *fitting, const Dataset *dataset,
+                             const Codec *codec) {
+    const size_t channels = codec->form.channels, pixels = codec->value_count / channels;
+    const size_t wanted = min_size(FITTED_PER_CHANNEL, FITTED_IN_ALL / channels);
+    const size_t samples =
+        min_size(dataset->usable_count, max_size(wanted / pixels, min_size(wanted, FITTED_RUNS)));
+    const size_t per_sample = min_size(pixels, wanted / samples);
+    const size_t runs = min_size(samples, FITTED_RUNS);
+    char *stored;
+    double *values;
+    fitting->count = samples * per_sample;
+    TRY(POOL_ALLOC(pool, &fitting->subsample, channels * fitting->count));
+    TRY(POOL_ALLOC(pool, &stored, dataset->sample_bytes));
+    TRY(POOL_ALLOC(pool, &values, codec->value_count));
+    for (size_t i = 0; i < samples; i++) {
+        const size_t run = range_part_holding(samples, i, runs);
+        const size_t place_in_run = i - range_part(samples, run, runs).first;
+        const size_t usable = range_part(dataset->usable_count, run, runs).first + place_in_run;
+        TRY(dataset_fetch(dataset, stored, (Range){dataset_stored_of_usable(dataset, usable), 1}));
+        codec_values_from_stored(values, codec, stored, dataset->type);
+#pragma omp parallel for if (per_sample >= PIXELS_WORTH_THREADS)
+        for (size_t k = 0; k < per_sample; k++) {
+            const size_t pixel = random_permuted((RandomStream){0, RANDOM_SUBSAMPLE, i}, k, pixels);
+            for (size_t channel = 0; channel < channels; channel++)
+                fitting->subsample[channel * fitting->count + i * per_sample + k] =
+                    values[pixel * channels + channel];
+        }
+    }
+    return OK;
+}
+
+static Status fit_channel(void *context, size_t channel) {
+    const Fitting *fitting = context;
+    const Extremes *extremes = &fitting->extremes[channel];
+    Transform *transform = &fitting->transforms[channel];
+    double *values = fitting->subsample + channel * fitting->count;
+    size_t present = 0;
+    for (size_t i = 0; i < fitting->count; i++)
+        if (!isnan(values[i])) values[present++] = values[i];
+    if (present) return transform_fit(transform, values, present, extremes, fitting->goal);
+    const bool is_all_masked = extremes->low > extremes->high;
+    *transform = is_all_masked ? transform_of_range(0, 0)
+                               : transform_of_range(extremes->low, extremes->high);
+    return OK;
+}
+
+static DataKind choose_kind(const Codec *codec, ArrayNature nature, const Extremes *extremes,
+                            const DataOptions *options) {
+    const SampleForm *form = &codec->form;
+    double brightest = 0;
+    for (size_t channel = 0; channel < form->channels; channel++)
+        brightest = fmax(brightest, extremes[channel].high);
+    const bool looks_like_images =
+        codec->type == VALUE_UINT8 && form->axes == 2 && brightest >= DIMMEST_IMAGES;
+    if (nature == ARRAY_PIXELS || (looks_like_images && !options->transform)) return DATA_IMAGES;
+    return form->axes == 0 && form->features <= MOST_POINT_FEATURES ? DATA_POINTS : DATA_FIELDS;
+}
+
+static Status use_for_all_channels(Pool *pool, Codec *codec, Transform transform) {
+    codec->transform_count = 1;
+    TRY(POOL_ALLOC(pool, &codec->transforms, 1));
+    *codec->transforms = transform;
+    return OK;
+}
+
+Status array_fit(Pool *pool, Codec *codec, const Dataset *dataset, const Findings *findings,
+                 const DataOptions *options) {
+    SampleForm *form = &codec->form;
+    const ArrayNature nature = dataset->source->nature;
+    form->masked = findings->masked;
+    // Samples have NaN in the masked cells, which only floats can hold.
+    if (form->masked && codec->is_whole)
+        codec->type = value_type_common(codec->type, VALUE_FLOAT32);
+    form->kind = choose_kind(codec, nature, findings->extremes, options);
+    form->bounded = form->kind != DATA_POINTS;
+
+    const Transform identity = {.unit = 1, .gain = 1, .low = -DBL_MAX, .high = DBL_MAX};
+    if (form->kind == DATA_IMAGES && codec->type == VALUE_UINT8)
+        return use_for_all_channels(pool, codec, transform_of_range(0, UINT8_MAX));
+    if (nature == ARRAY_UNSCALED || options->values_only)
+        return use_for_all_channels(pool, codec, identity);
+
+    codec->transform_count = form->channels;
+    TRY(POOL_ALLOC(pool, &codec->transforms, codec->transform_count));
+    SCOPED_POOL(scratch);
+    const int curve = options->transform - 1; // the option's first choice is "auto"
+    Fitting fitting = {codec->transforms, findings->extremes,
+                       .goal = {curve, form->bounded, .keeps_zeros = !codec->is_whole}};
+    TRY(draw_subsample(&scratch, &fitting, dataset, codec));
+    return threads_run(form->channels, fit_channel, &fitting);
+}
