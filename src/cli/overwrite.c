@@ -8,6 +8,7 @@
 #include "base/files.h"
 #include "comm/comm.h"
 #include "data/formats/format.h"
+#include "data/formats/image_file.h"
 #include "data/output/hdf5_mark.h"
 #include "store/run_folder.h"
 
@@ -27,7 +28,14 @@ static bool folder_has_file(const char *folder, const char *file) {
     return is_found;
 }
 
+static bool is_our_picture(const char *path) {
+    ImageHeader header;
+    return image_read_header(&header, path) == OK && header.origin == IMAGE_OUR_PICTURE;
+}
+
 static bool is_read_as(const char *output, const char *input) {
+    // Folders and patterns are read without our pictures.
+    if (is_our_picture(output)) return paths_are_same_file(input, output);
     SCOPED_POOL(scratch);
     Location location;
     const bool may_be_image = path_has_extension(output, ".png");

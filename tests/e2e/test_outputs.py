@@ -75,6 +75,8 @@ def test_training_images_are_spared():
     run("--data", "photos", "--out", "run", *QUICK)
     for name in ("photos/cats/a.png", "originals/a.png"):
         assert "--data" in refusal(f"sample run -o {name}")
+    for _ in range(2):
+        run(*"sample run -n 4 -o photos/grid.png".split())
     before = files()
     assert "must be new or empty" in error_of(*"sample run -o photos/".split())
     assert files() == before
@@ -173,3 +175,11 @@ def test_a_scaling_study_replaces_only_an_earlier_study(name):
         run("scaling", "bench.jsonl", "--out", "study")
     Path("study", name).write_text("mine")
     assert name in refusal("scaling bench.jsonl --out study --link 3")
+
+
+def test_each_class_gets_a_folder_of_its_own_inside_the_output():
+    np.save("x.npy", RNG.integers(0, 255, (30, 8, 8), "u1"))
+    Path("y.csv").write_text("kind\n" + "a/b\na_b\n../c\n" * 10)
+    run("--data", "x.npy", "--condition", "y.csv", "--out", "run", *QUICK)
+    run(*"sample run -n 60 --seed 1 -o out/".split())
+    assert {path.parent.name for path in Path("out").glob("*/*.png")} == {"a_b", "a_b (2)", "_.._c"}

@@ -36,6 +36,31 @@ static Status create_folders(Pool *pool, const Folder *folder, size_t classes) {
     return OK;
 }
 
+static void make_safe(char *name) {
+    for (char *slash = name; (slash = strchr(slash, '/'));)
+        *slash = '_';
+}
+
+// A class's name comes from a user's file, so it may be ../x. One that has to change gets its
+// number too if it could then be taken for another.
+static Status name_subfolder(Pool *pool, const char **name, const Condition *condition,
+                             size_t index) {
+    const char *class_name = condition->class_names[index];
+    const bool is_visible = *class_name && *class_name != '.';
+    TRY(pool_format(pool, name, "%s%s", is_visible ? "" : "_", class_name));
+    make_safe((char *)*name);
+    if (strcmp(*name, class_name) == 0) return OK;
+    for (size_t i = 0; i < condition->classes; i++) {
+        SCOPED_POOL(scratch);
+        const char *other;
+        TRY(pool_format(&scratch, &other, "%s", condition->class_names[i]));
+        make_safe((char *)other);
+        if (i != index && strcmp(other, *name) == 0)
+            return pool_format(pool, name, "%s (%zu)", *name, index + 1);
+    }
+    return OK;
+}
+
 static Status open_folder(Pool *pool, Output *output) {
     const Codec *codec = output->parts->codec;
     const Condition *condition = &codec->condition;
@@ -53,12 +78,9 @@ static Status open_folder(Pool *pool, Output *output) {
     TRY(pool_format(pool, &folder->draft_name, "%s.partial", folder->path));
     TRY(POOL_ALLOC(pool, &folder->subfolders, condition->classes));
     for (size_t i = 0; i < condition->classes; i++) {
-        const char *name = condition->class_names[i]; // from a user's file, so it may be ../x
-        TRY(pool_format(pool, &folder->subfolders[i], "%s/%s%s", folder->draft_name,
-                        *name && *name != '.' ? "" : "_", name));
-        for (char *slash = (char *)folder->subfolders[i] + strlen(folder->draft_name) + 1;
-             (slash = strchr(slash, '/'));)
-            *slash = '_';
+        const char *name;
+        TRY(name_subfolder(pool, &name, condition, i));
+        TRY(pool_format(pool, &folder->subfolders[i], "%s/%s", folder->draft_name, name));
     }
     return comm_agree(comm_rank() == 0 ? create_folders(pool, folder, condition->classes) : OK);
 }
