@@ -13,6 +13,14 @@
 source "${WGAN_HOME:-$SLURM_SUBMIT_DIR}/slurm/job.sh" ||
     { echo "Submit from the top folder of wgan_dist, or through slurm/submit." >&2 && exit 2; }
 
+# plain_lines FILE: without a byte-order mark, in UTF-8, and with Unix line ends.
+plain_lines() {
+    case $(od -An -N2 -tx1 "$1") in
+    *"ff fe" | *"fe ff") iconv -f UTF-16 -t UTF-8 "$1" ;;
+    *) cat "$1" ;;
+    esac | LC_ALL=C sed -e '1s/^\xEF\xBB\xBF//' -e 's/\r$//' | tr '\r' '\n'
+}
+
 usage='usage: slurm/submit --array 1-N slurm/sweep.sbatch FOLDER seeds|FILE [options]'
 task=${SLURM_ARRAY_TASK_ID:?$usage} folder=${1:?$usage} varied=${2:?$usage}
 shift 2
@@ -20,7 +28,7 @@ if [ "$varied" = seeds ]; then
     train "$@" --seed "$task" --out "$folder/seed-$task"
 else
     # xargs splits the line as a shell would, quotes included, but runs and expands nothing.
-    words=$(awk -v task="$task" 'NR == task && !/^[ \t]*#/' "$varied" | tr -d '\r' |
+    words=$(plain_lines "$varied" | awk -v task="$task" 'NR == task && !/^[ \t]*#/' |
         xargs -r printf '%s\n')
     : "${words:?line $task of $varied has no options; lines count from 1}"
     mapfile -t options <<<"$words"

@@ -148,7 +148,8 @@ def test_a_job_near_its_time_limit_is_warned_and_requeued(cluster, tmp_path):
 
 def test_sweeps_over_seeds_and_settings(cluster, tmp_path):
     # Each task of the second sweep stops after a step, and must requeue itself alone.
-    (tmp_path / "settings").write_text("--lr 0.01 --time-limit 1e-9\r\n--loss 'gan'\r\n")
+    settings = "--lr 0.01 --time-limit 1e-9\r--loss 'gan'\r\n"
+    (tmp_path / "settings").write_bytes(settings.encode("utf-16"))
     options = [*TINY, "--steps", 2]
     seeds = cluster.submit("--array 3,4", "sweep.sbatch", tmp_path, "seeds", *options)
     lines = cluster.submit("--array 1-3", "sweep.sbatch", tmp_path, tmp_path / "settings", *options)
