@@ -48,7 +48,10 @@ def error_of(*words, ranks=None, status=1):
 
 def scores(model, data, *options):
     run("score", model, "--data", data, "-o", model / "scores.npy", "--threads", 1, *options)
-    return np.load(model / "scores.npy")
+    values = np.load(model / "scores.npy")
+    # Tests compare these, and NumPy takes NaN as equal to NaN.
+    assert np.isfinite(values).any()
+    return values
 
 
 def checkpoint_of(folder):
@@ -65,6 +68,7 @@ def arrays_of(checkpoint):
 
     with h5py.File(checkpoint) as file:
         file.visititems(keep)
+    assert any(name.startswith("generator/") for name in arrays)
     return arrays
 
 

@@ -1,5 +1,7 @@
 """Wrong commands, options and folders get one clear message."""
 
+import os
+
 import numpy as np
 import pytest
 from program import error_of, read_config, run
@@ -37,8 +39,9 @@ def test_an_error_is_printed_once_for_all_ranks(tmp_path):
 
 
 def test_an_error_on_rank_0_alone_ends_all_ranks(tmp_path):
-    (tmp_path / "best.h5").mkdir()
-    assert "best.h5" in error_of("--out", tmp_path, "--steps", 1, "--width", 4, ranks=3)
+    (tmp_path / f"best.h5.{os.geteuid()}.partial").mkdir()  # so that it fails after the first step
+    message = error_of("--out", tmp_path, "--steps", 1, "--width", 4, ranks=3)
+    assert f"cannot write {tmp_path}/best.h5" in message
 
 
 def test_a_config_file_as_people_write_it(tmp_path):

@@ -113,11 +113,12 @@ def test_the_library_exports_its_header_and_nothing_else(prefix, library, table)
 def test_the_man_page_has_every_option_of_every_command(prefix):
     page = (prefix / "share/man/man1/wgan_dist.1").read_text().replace("\\-", "-")
     commands = re.findall(r"^  (\w+)", run("--help").stdout, re.MULTILINE)
+    entries = set(re.findall(r"^\.TP\n\\fB(?:-\w, )?(--[\w-]+)", page, re.MULTILINE))
     assert "sample" in commands
     for name in commands:
         assert f"\n.SH {name}\n" in page
         options = re.findall(r"^  (?:-\w, )?(--[\w-]+)", run("help", name).stdout, re.MULTILINE)
-        assert [option for option in options if option not in page] == []
+        assert options and set(options) <= entries
 
 
 def test_the_reference_is_current():

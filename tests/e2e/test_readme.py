@@ -5,12 +5,14 @@ import re
 import shutil
 import subprocess
 
+import h5py
 import numpy as np
 import pandas as pd
 from PIL import Image
-from program import BUILD, ENVIRONMENT, ROOT
+from program import BUILD, ENVIRONMENT, ROOT, run
 
-BLOCKS = re.findall(r"^```sh\n(.*?)^```", (ROOT / "README.md").read_text(), re.M | re.S)
+README = (ROOT / "README.md").read_text()
+BLOCKS = re.findall(r"^```sh\n(.*?)^```", README, re.M | re.S)
 LINES = [line.split(" #")[0].strip() for line in "".join(BLOCKS).replace("\\\n", "").splitlines()]
 # These build, install or need a cluster, so they are checked without being run.
 NOT_RUN = ("make", "git ", "cd ", "sudo ", "sbatch ", "slurm/")
@@ -57,21 +59,33 @@ def test_the_commands_run_and_write_what_they_name(tmp_path):
     assert [name for name in outputs if not (tmp_path / name).exists()] == []
 
 
-def test_the_make_targets_and_job_scripts_exist():
+def test_the_make_targets_exist():
     rules = "".join(path.read_text() for path in [ROOT / "Makefile", *ROOT.glob("mk/*.mk")])
     words = {word for line in LINES if line.startswith("make") for word in line.split()[1:]}
     targets = {word for word in words if "=" not in word and not word.startswith("-")}
     assert {"demo", "test"} <= targets <= set(re.findall(r"^([\w-]+):", rules, re.M))
-    for script in re.findall(r"slurm/\S+", "\n".join(LINES)):
-        assert (ROOT / script).exists()
+
+
+def test_the_slurm_line_submits_a_script_with_options_that_train(tmp_path):
+    (line,) = re.findall(r"^slurm/submit .*", README, re.M)
+    (tmp_path / "sbatch").write_text('#!/bin/sh\nprintf "%s\\n" "$@"\n')
+    (tmp_path / "sbatch").chmod(0o755)
+    environment = ENVIRONMENT | {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    words = subprocess.check_output(line, shell=True, cwd=ROOT, env=environment, text=True).split()
+    (script,) = (word for word in words if word.endswith(".sbatch"))
+    assert (ROOT / script).is_file()
+    with h5py.File(tmp_path / "sim.h5", "w") as file:
+        file["field"] = np.random.default_rng(0).normal(size=(20, 8, 8))
+    run(*words[words.index(script) + 1 :], "--steps", 0, cwd=tmp_path)
+    assert list(tmp_path.glob("runs/sim/checkpoint-*.h5"))
 
 
 def test_links_lead_somewhere():
     pages = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("results/**/*.md")]
-    broken = [
-        f"{page.relative_to(ROOT)}: {target}"
+    links = [
+        (page, target)
         for page in [*pages, ROOT / "data/README.md"]
         for target in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text())
-        if not (page.parent / target).exists()
     ]
-    assert broken == []
+    assert (ROOT / "README.md", "docs/install.md") in links
+    assert [(page, target) for page, target in links if not (page.parent / target).exists()] == []
