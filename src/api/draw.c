@@ -14,9 +14,10 @@ Status drawn_create(Pool *pool, Drawn *drawn, const Codec *codec, size_t count) 
 // Numbers the identifiers, and gives the numeric conditions exactly as they were asked for.
 static void complete_rows(const Drawn *drawn, const Codec *codec, Draw draw) {
     const size_t width = condition_value_count(&codec->condition);
+    const int first_number = codec->condition.classes ? 1 : 0; // a class comes first
     for (size_t i = 0; i < codec->value_count; i++) {
         const Column *column = &codec->columns[i];
-        const bool is_given = column->condition >= (codec->condition.classes > 0);
+        const bool is_given = column->condition >= first_number;
         for (size_t row = 0; row < draw.count; row++) {
             double *value = &drawn->values[row * codec->value_count + i];
             if (column->kind == COLUMN_IDENTIFIER) *value = (double)(draw.first + row + 1);

@@ -5,7 +5,7 @@
 
 Duration duration_of(double seconds) {
     Duration duration;
-    const long whole = lround(fmin(seconds, 1e9));
+    const long whole = lround(fmin(seconds, LONGEST_SECONDS));
     if (whole < 60)
         snprintf(duration.text, sizeof duration.text, "%lds", whole);
     else if (whole < 3600)

@@ -2,6 +2,9 @@
 
 #include <time.h>
 
+// About 30 years. Longer times, which may be infinite, are cut to this so that they fit an integer.
+#define LONGEST_SECONDS 1e9
+
 // Seconds on a clock that never steps back.
 static inline double clock_seconds(void) {
     struct timespec now;

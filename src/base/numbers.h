@@ -33,7 +33,7 @@ static inline size_t range_end(Range range) {
 // Part `part` of 0..total cut into `parts` nearly equal pieces, the longer ones first.
 static inline Range range_part(size_t total, size_t part, size_t parts) {
     const size_t base = total / parts, longer = total % parts;
-    return (Range){part * base + min_size(part, longer), base + (part < longer)};
+    return (Range){part * base + min_size(part, longer), part < longer ? base + 1 : base};
 }
 
 // The same, cut only at multiples of `grain`.

@@ -14,15 +14,15 @@ enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20, MAPPED_FROM = 256 << 10 };
 struct PoolEntry {
     PoolEntry *older;
     void *resource;
-    void (*release)(void *); // NULL for a mapping
-    size_t mapped_bytes;
+    void (*release)(void *);
+    size_t mapped_bytes; // above 0 for a mapping, which needs no `release`
 };
 
 static void release_entry(const PoolEntry *entry) {
-    if (entry->release)
-        entry->release(entry->resource);
-    else
+    if (entry->mapped_bytes > 0)
         munmap(entry->resource, entry->mapped_bytes);
+    else
+        entry->release(entry->resource);
 }
 
 static Status add_entry(Pool *pool, PoolEntry contents) {
@@ -45,6 +45,7 @@ Status pool_adopt(Pool *pool, void *resource, void (*release)(void *)) {
 }
 
 Status pool_alloc(Pool *pool, void *address, size_t count, size_t element_bytes) {
+    // Half of the range leaves room to round up.
     if (element_bytes && count > SIZE_MAX / 2 / element_bytes)
         return out_of_memory(count, element_bytes);
     const size_t bytes = round_up(max_size(count * element_bytes, 1), CACHE_LINE);

@@ -10,10 +10,11 @@ static _Thread_local char message[STATUS_MESSAGE_BYTES];
 // Formats into a copy, because the arguments may point at the current message.
 static void record(const char *format, va_list arguments, const char *cause) {
     char text[STATUS_MESSAGE_BYTES];
-    const int length = vsnprintf(text, sizeof text, format, arguments);
-    if (cause && length >= 0 && length < STATUS_MESSAGE_BYTES - 3)
-        snprintf(text + length, sizeof text - length, ": %.*s", STATUS_MESSAGE_BYTES - 3 - length,
-                 cause);
+    vsnprintf(text, sizeof text, format, arguments);
+    if (cause) {
+        strncat(text, ": ", sizeof text - 1 - strlen(text));
+        strncat(text, cause, sizeof text - 1 - strlen(text));
+    }
     memcpy(message, text, sizeof message);
 }
 

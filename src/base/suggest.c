@@ -15,10 +15,11 @@ static size_t edit_distance(const char *a, const char *b) {
         for (size_t j = 0; j <= columns; j++) {
             size_t best = i + j;
             if (i && j) {
-                const int differs =
-                    tolower((unsigned char)a[i - 1]) != tolower((unsigned char)b[j - 1]);
-                best = min_size(edits[i - 1][j - 1] + differs,
-                                min_size(edits[i - 1][j], edits[i][j - 1]) + 1);
+                const bool is_same =
+                    tolower((unsigned char)a[i - 1]) == tolower((unsigned char)b[j - 1]);
+                const size_t by_changing = edits[i - 1][j - 1] + (is_same ? 0 : 1);
+                const size_t by_adding_or_dropping = min_size(edits[i - 1][j], edits[i][j - 1]) + 1;
+                best = min_size(by_changing, by_adding_or_dropping);
             }
             if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
                 best = min_size(best, edits[i - 2][j - 2] + 1);

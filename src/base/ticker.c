@@ -5,7 +5,8 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdbool.h>
-#include <time.h>
+
+#include "base/clock.h"
 
 typedef struct {
     double seconds;
@@ -43,7 +44,7 @@ static void stop_ticking(void *resource) {
 Status ticker_start(Pool *pool, double seconds, void (*tick)(void *context), void *context) {
     Ticker *ticker;
     TRY(POOL_ALLOC(pool, &ticker, 1));
-    *ticker = (Ticker){.seconds = fmin(seconds, 1e9), .tick = tick, .context = context};
+    *ticker = (Ticker){.seconds = fmin(seconds, LONGEST_SECONDS), .tick = tick, .context = context};
     if (sem_init(&ticker->stop, 0, 0) != 0) return FAIL_ERRNO("cannot make a semaphore");
     errno = pthread_create(&ticker->thread, NULL, keep_ticking, ticker);
     if (errno) return FAIL_ERRNO("cannot start a thread");

@@ -31,12 +31,15 @@ static Status parse_option(Pool *pool, const char **config, const Command *comma
     const bool is_config = command->reads_config && strcmp(name, "config") == 0;
     const Option *option = NULL;
     if (!is_config) TRY(options_find(&option, NULL, command->options, name));
-    const char *value = equals ? equals + 1 : option && option->type == OPTION_FLAG ? "yes" : NULL;
-    if (!value) {
-        if (words->next == words->end || strncmp(*words->next, "--", 2) == 0)
-            return FAIL_USAGE("%s needs a value", word);
+    const char *value;
+    if (equals)
+        value = equals + 1;
+    else if (option && option->type == OPTION_FLAG)
+        value = "yes";
+    else if (words->next != words->end && strncmp(*words->next, "--", 2) != 0)
         value = *words->next++;
-    }
+    else
+        return FAIL_USAGE("%s needs a value", word);
     if (!is_config) return options_set(pool, command->options, name, value);
     if (*config) return FAIL_USAGE("--config may be given only once");
     *config = value;

@@ -29,8 +29,12 @@ OptionHelp help_of_option(const Option *option) {
 static void print_wrapped(const char *text, int column, int indent) {
     while (*(text += strspn(text, " "))) {
         const int length = (int)strcspn(text, " ");
-        if (column + 1 + length > LINE_WIDTH) column = printf("\n") - 1;
-        const int gap = column < indent ? indent - column : column > 0;
+        if (column + 1 + length > LINE_WIDTH) {
+            putchar('\n');
+            column = 0;
+        }
+        int gap = column > 0 ? 1 : 0;
+        if (column < indent) gap = indent - column;
         column += printf("%*s%.*s", gap, "", length, text);
         text += length;
     }

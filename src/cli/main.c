@@ -77,7 +77,8 @@ static Status dispatch(Pool *pool, char **words, size_t count) {
     const Command *command;
     TRY(find_command(&command, is_named ? words[0] : "train"));
     Operands operands;
-    TRY(arguments_parse(pool, &operands, command, words + is_named, count - is_named));
+    const size_t skipped = is_named ? 1 : 0;
+    TRY(arguments_parse(pool, &operands, command, words + skipped, count - skipped));
     TRY(toy_names_settle(pool, command->options, &operands));
     return command->run(pool, operands);
 }

@@ -7,7 +7,8 @@
 
 #include "base/clock.h"
 
-enum { BAR_WIDTH = 20 };
+// The margin is two brackets, a space, and the last column, where a terminal would wrap.
+enum { BAR_WIDTH = 20, BAR_MARGIN = 4 };
 static const double REDRAW_SECONDS = 0.1, FIRST_LOG_SECONDS = 5, LOG_SECONDS = 60,
                     RATE_SECONDS = 10;
 
@@ -50,7 +51,7 @@ void progress_show(void *context, const MetricsRow *row) {
         char bar[BAR_WIDTH + 1] = "";
         for (int i = 0; i < BAR_WIDTH; i++)
             bar[i] = i + 1 <= BAR_WIDTH * step / steps ? '#' : '.';
-        const int room = display->columns - BAR_WIDTH - 4;
+        const int room = display->columns - BAR_WIDTH - BAR_MARGIN;
         printf("\r[%s] %.*s\033[K", bar, room > 0 ? room : 0, line);
         display->bar_is_showing = true;
     } else {

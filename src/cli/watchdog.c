@@ -119,10 +119,9 @@ static void name_stalled_ranks(const Watchdog *dog) {
     if (stalled > MOST_NAMED)
         length +=
             snprintf(what + length, sizeof what - length, " and %d more", stalled - MOST_NAMED);
-    snprintf(what + length, sizeof what - length, "%s stalled",
-             stalled == 0   ? "every rank is waiting in MPI: the network has"
-             : stalled == 1 ? " has"
-                            : " have");
+    const char *subject = stalled == 1 ? " has" : " have";
+    if (stalled == 0) subject = "every rank is waiting in MPI: the network has";
+    snprintf(what + length, sizeof what - length, "%s stalled", subject);
     report(dog, what); // first, since the launcher kills this rank when another has left
     (void)touch(dog->verdict);
     _exit(FAILED);
@@ -163,7 +162,8 @@ static void hold_roll_call(void *context) {
     struct timespec used = {0};
     (void)clock_gettime(dog->main_clock, &used);
     const uint64_t crossings = comm_crossings();
-    if (crossings == dog->crossings && crossings % 2 == 1) {
+    const bool is_inside_mpi = crossings % 2 == 1;
+    if (is_inside_mpi && crossings == dog->crossings) {
         keep_waiting(dog);
     } else {
         stop_waiting(dog);

@@ -17,8 +17,11 @@ static Status form_nodes(int largest) {
     TRY(MPI_CALL(MPI_Comm_split(host, rank_in_host / largest, 0, &node)));
     TRY(MPI_CALL(MPI_Comm_rank(node, &rank_in_node)));
     TRY(MPI_CALL(MPI_Comm_size(node, &ranks_in_node)));
-    TRY(MPI_CALL(MPI_Comm_split(MPI_COMM_WORLD, rank_in_node == 0, 0, &leaders)));
-    double firsts[] = {rank_in_node == 0, rank_in_host == 0};
+    enum { OTHERS, LEADERS };
+    const int group = rank_in_node == 0 ? LEADERS : OTHERS;
+    TRY(MPI_CALL(MPI_Comm_split(MPI_COMM_WORLD, group, 0, &leaders)));
+    // Counting first ranks counts the nodes and the hosts.
+    double firsts[] = {rank_in_node == 0 ? 1 : 0, rank_in_host == 0 ? 1 : 0};
     TRY(comm_sum(firsts, COUNT_OF(firsts)));
     nodes = (int)firsts[0];
     hosts = (int)firsts[1];

@@ -59,8 +59,9 @@ static Status apply_line(Pool *pool, const OptionSet *sets, const OptionMask *ea
     const Option *option;
     const OptionSet *set;
     TRY(options_find(&option, &set, sets, name));
-    if (!(earlier[set - sets] >> (option - set->group->options) & 1))
-        return options_set(pool, sets, name, value);
+    const OptionMask bit = (OptionMask)1 << (option - set->group->options);
+    const bool was_chosen = earlier[set - sets] & bit;
+    if (!was_chosen) return options_set(pool, sets, name, value);
     return precedence == REFUSE_CHANGES && option->fixed ? refuse_change(pool, set, option, value)
                                                          : OK;
 }

@@ -1,5 +1,6 @@
 #include "config/option.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
@@ -21,7 +22,7 @@ static bool parse_with_unit(double *value, const char *text, const char *units,
     *value = strtod(text, &end);
     if (end == text || !isfinite(*value)) return false;
     if (!*end) return true;
-    const char *unit = strchr(units, *end | 0x20); // in lower case
+    const char *unit = strchr(units, tolower((unsigned char)*end));
     if (unit) *value *= factors[unit - units];
     return unit && (!end[1] || strcasecmp(end + 1, "b") == 0 || strcasecmp(end + 1, "ib") == 0);
 }
@@ -44,7 +45,9 @@ static bool parse_integer(int64_t *value, const char *text) {
     *value = strtoll(text, &end, 10);
     if (end != text && !*end) return errno == 0;
     double real;
-    if (!parse_with_unit(&real, text, "", NULL) || real != floor(real) || fabs(real) > 0x1p53)
+    const double largest_exact = 0x1p53;
+    if (!parse_with_unit(&real, text, "", NULL) || real != floor(real) ||
+        fabs(real) > largest_exact)
         return false;
     *value = (int64_t)real;
     return true;
@@ -61,13 +64,14 @@ static Status check_range(const Option *option, const char *text, double value) 
 
 static Status store_number(void *field, const Option *option, const char *text) {
     static const double byte_units[] = {0x1p10, 0x1p20, 0x1p30, 0x1p40};
+    const double most_bytes = 0x1p62; // safely inside an int64_t
     const char *expected = NULL;
     double value = 0;
     if (option->type == OPTION_INTEGER) {
         if (!parse_integer(field, text)) expected = "a whole number";
         value = (double)*(int64_t *)field;
     } else if (option->type == OPTION_BYTES) {
-        if (parse_with_unit(&value, text, "kmgt", byte_units) && fabs(value) < 0x1p62)
+        if (parse_with_unit(&value, text, "kmgt", byte_units) && fabs(value) < most_bytes)
             *(int64_t *)field = (int64_t)value;
         else
             expected = "a size such as 512M or 4G";
@@ -97,13 +101,13 @@ static Status store_choice(int *index, const char *name, const char *const *choi
 }
 
 static Status store(Pool *pool, const OptionSet *set, const Option *option, const char *text) {
-    static const char *const answers[] = {"no", "yes", "false", "true", "0", "1", NULL};
+    static const char *const answers[] = {"no", "yes", "false", "true", "0", "1", NULL}; // in pairs
     void *field = option_field(set, option);
     int answer = 0;
     switch (option->type) {
     case OPTION_FLAG:
         TRY(store_choice(&answer, option->name, answers, text));
-        *(bool *)field = answer % 2;
+        *(bool *)field = answer % 2 == 1;
         return OK;
     case OPTION_CHOICE:
         return store_choice(field, option->name, option->choices, text);

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #ifdef __x86_64__
-#include <xmmintrin.h>
+#include <pmmintrin.h>
 #endif
 
 #include "base/signal_mask.h"
@@ -13,10 +13,14 @@
 #include "comm/node.h"
 #include "kernel/gemm.h"
 
+// Loads are sums of fractions, which may miss a whole number by this much.
+static const double LOAD_ROUNDING = 1e-6;
+
 // The optimizer's state for a dead unit decays into denormals, which x86 handles very slowly.
 static void flush_denormals(void) {
 #ifdef __x86_64__
-    _mm_setcsr(_mm_getcsr() | 0x8040); // flush to zero, and read as zero
+    _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);
+    _MM_SET_DENORMALS_ZERO_MODE(_MM_DENORMALS_ZERO_ON);
 #endif
 }
 
@@ -51,12 +55,15 @@ Status threads_start(ThreadPlan *plan, int requested) {
     TRY(find_allowed_cores(&allowed));
     TRY(load_on_cores(&load, &allowed, 1));
     plan->allowed_cores = CPU_COUNT(&allowed);
-    plan->threads = requested                   ? requested
-                    : getenv("OMP_NUM_THREADS") ? omp_get_max_threads()
-                                                : (int)max_size(1, (size_t)(1 / load + 1e-6));
+    if (requested)
+        plan->threads = requested;
+    else if (getenv("OMP_NUM_THREADS"))
+        plan->threads = omp_get_max_threads();
+    else
+        plan->threads = (int)max_size(1, (size_t)(1 / load + LOAD_ROUNDING));
     TRY(load_on_cores(&load, &allowed, plan->threads));
     TRY(comm_max(&load, 1));
-    plan->oversubscribed = load > 1 + 1e-6;
+    plan->oversubscribed = load > 1 + LOAD_ROUNDING;
 
     gemm_hold_openblas(true);
     omp_set_dynamic(0);

@@ -131,64 +131,82 @@ Status archive_attribute(Archive *archive, int64_t *value, const char *name) {
                    name);
 }
 
-// What to read, and where it went.
+// An open array.
 typedef struct {
-    hid_t type; // H5I_INVALID_HID: as stored
-    Pool *pool; // NULL: `values` has room for `count` already
-    void *values;
+    hid_t dataset, stored_type;
     size_t count;
-} Reading;
+} Stored;
 
-static Status read_array(Reading *into, hid_t file, const char *name) {
-    SCOPED_HID(array, H5Dopen2(file, name, H5P_DEFAULT));
-    TRY_HDF5(array);
-    SCOPED_HID(space, H5Dget_space(array));
+static void close_stored(const Stored *stored) {
+    hdf5_release(&stored->stored_type);
+    hdf5_release(&stored->dataset);
+}
+
+#define SCOPED_STORED(name)                                                                        \
+    __attribute__((cleanup(close_stored))) Stored name = {H5I_INVALID_HID, H5I_INVALID_HID, 0}
+
+static Status open_stored(Stored *stored, hid_t file, const char *name) {
+    TRY_HDF5(stored->dataset = H5Dopen2(file, name, H5P_DEFAULT));
+    TRY_HDF5(stored->stored_type = H5Dget_type(stored->dataset));
+    SCOPED_HID(space, H5Dget_space(stored->dataset));
     TRY_HDF5(space);
-    SCOPED_HID(stored_type, H5Dget_type(array));
-    TRY_HDF5(stored_type);
-    const hid_t type = into->type < 0 ? stored_type : into->type;
     const hssize_t count = H5Sget_simple_extent_npoints(space);
     TRY_HDF5(count);
-    if (into->pool)
-        TRY(pool_alloc(into->pool, &into->values, count + 1, H5Tget_size(type)));
-    else if ((size_t)count != into->count)
-        return FAIL("it has %lld values, not %zu", (long long)count, into->count);
-    into->count = count;
-    if (count) TRY_HDF5(H5Dread(array, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, into->values));
-    uint64_t checksum;
-    TRY(hdf5_read_attribute(&checksum, array, checksum_name, H5T_NATIVE_UINT64));
-    if (checksum != XXH3_64bits(into->values, count * H5Tget_size(type)))
-        return FAIL("its checksum is wrong, so the file is damaged");
+    stored->count = count;
     return OK;
+}
+
+static Status read_checked(void *values, const Stored *stored, hid_t type) {
+    if (stored->count)
+        TRY_HDF5(H5Dread(stored->dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
+    uint64_t checksum;
+    TRY(hdf5_read_attribute(&checksum, stored->dataset, checksum_name, H5T_NATIVE_UINT64));
+    if (checksum == XXH3_64bits(values, stored->count * H5Tget_size(type))) return OK;
+    return FAIL("its checksum is wrong, so the file is damaged");
+}
+
+static Status read_exactly(void *values, hid_t file, const char *name, hid_t type, size_t count) {
+    SCOPED_STORED(stored);
+    TRY(open_stored(&stored, file, name));
+    if (stored.count != count) return FAIL("it has %zu values, not %zu", stored.count, count);
+    return read_checked(values, &stored, type);
+}
+
+// A zero follows the values, so a text always has an end.
+static Status read_as_stored(Pool *pool, void **values, hid_t file, const char *name) {
+    SCOPED_STORED(stored);
+    TRY(open_stored(&stored, file, name));
+    TRY(pool_alloc(pool, values, stored.count + 1, H5Tget_size(stored.stored_type)));
+    return read_checked(*values, &stored, stored.stored_type);
 }
 
 Status archive_get(Archive *archive, void *values, const char *name, ArchiveType type,
                    size_t count) {
-    Reading into = {.type = native_type(type), .values = values, .count = count};
-    return reading(read_array(&into, archive->file, name), archive, name);
+    return reading(read_exactly(values, archive->file, name, native_type(type), count), archive,
+                   name);
 }
 
 Status archive_get_text(Pool *pool, Archive *archive, const char **text, const char *name) {
-    Reading into = {.type = H5I_INVALID_HID, .pool = pool};
-    TRY(reading(read_array(&into, archive->file, name), archive, name));
-    *text = into.values;
+    void *bytes;
+    TRY(reading(read_as_stored(pool, &bytes, archive->file, name), archive, name));
+    *text = bytes;
     return OK;
 }
 
-// Gives HDF5 a positive value, which ends its walk, for an array that is damaged.
 static herr_t verify_link(hid_t root, const char *name, const H5L_info_t *link, void *archive) {
     (void)link;
     SCOPED_POOL(scratch);
     SCOPED_HID(object, H5Oopen(root, name, H5P_DEFAULT));
-    if (object >= 0 && H5Iget_type(object) == H5I_GROUP) return 0;
-    Reading into = {.type = H5I_INVALID_HID, .pool = &scratch};
-    return reading(read_array(&into, root, name), archive, name) != OK;
+    if (object >= 0 && H5Iget_type(object) == H5I_GROUP) return H5_ITER_CONT;
+    void *values;
+    const Status status = reading(read_as_stored(&scratch, &values, root, name), archive, name);
+    return status == OK ? H5_ITER_CONT : H5_ITER_STOP;
 }
 
 Status archive_verify(Archive *archive) {
     const herr_t result =
         H5Lvisit(archive->file, H5_INDEX_NAME, H5_ITER_NATIVE, verify_link, archive);
-    if (result < 0) hdf5_record_failure();
-    if (result < 0) return reading(FAILED, archive, "the list of arrays");
-    return result ? FAILED : OK;
+    if (result >= 0) return result == H5_ITER_CONT ? OK : FAILED;
+    hdf5_record_failure();
+    return reading(FAILED, archive, "the list of arrays");
 }

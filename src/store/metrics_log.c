@@ -53,20 +53,23 @@ Status metrics_read(Pool *pool, MetricsRow **rows, size_t *count, const char *fo
         if (!strchr(line, '\n') && feof(file)) break;
         TRY(POOL_GROW(pool, rows, &capacity, *count + 1));
         // A crash of the machine can leave a line of rubbish, which is no reason to lose the run.
-        *count += parse_row(&(*rows)[*count], line);
+        if (parse_row(&(*rows)[*count], line)) ++*count;
     }
     return ferror(file) ? FAIL_ERRNO("cannot read %s", path) : OK;
 }
 
+static void print_value(FILE *stream, Metric column, double value) {
+    if (column == METRIC_STEP)
+        fprintf(stream, "%.0f", value);
+    else if (column >= METRIC_SECONDS)
+        fprintf(stream, "%.3f", value);
+    else
+        fprintf(stream, "%.7g", value);
+}
+
 static void print_row(FILE *stream, const MetricsRow *row) {
     for (int column = 0; column < METRIC_COUNT; column++) {
-        const double value = row->values[column];
-        if (!isnan(value))
-            fprintf(stream,
-                    column == METRIC_STEP      ? "%.0f"
-                    : column >= METRIC_SECONDS ? "%.3f"
-                                               : "%.7g",
-                    value);
+        if (!isnan(row->values[column])) print_value(stream, column, row->values[column]);
         fputc(column + 1 < METRIC_COUNT ? ',' : '\n', stream);
     }
 }

@@ -14,7 +14,7 @@
 #include "base/ticker.h"
 
 enum { BEAT_SECONDS = 2, SILENCE_SECONDS = 10, DYING_SECONDS = 2, LOOKS_PER_SECOND = 10 };
-enum { HOST_BYTES = 256 };
+enum { MICROSECONDS_PER_LOOK = 1000000 / LOOKS_PER_SECOND, HOST_BYTES = 256 };
 
 typedef struct {
     char text[HOST_BYTES + 32]; // "<host> <count>"; empty if the last holder has left in order
@@ -37,7 +37,7 @@ static Status lock(bool *locked, const Claim *claim) {
     for (int look = 0; look < DYING_SECONDS * LOOKS_PER_SECOND; look++) {
         *locked = flock(claim->descriptor, LOCK_EX | LOCK_NB) == 0;
         if (*locked || errno != EWOULDBLOCK) return OK;
-        usleep(1000000 / LOOKS_PER_SECOND);
+        usleep(MICROSECONDS_PER_LOOK);
     }
     return refuse(claim);
 }
@@ -60,7 +60,7 @@ static Status refuse_living_holder(const Claim *claim, bool locked) {
     log_note("a job on %.*s has not released %s; waiting up to %d s to see whether it is alive",
              (int)length, first.text, claim->folder, SILENCE_SECONDS);
     for (int look = 0; look < SILENCE_SECONDS * LOOKS_PER_SECOND; look++) {
-        usleep(1000000 / LOOKS_PER_SECOND);
+        usleep(MICROSECONDS_PER_LOOK);
         TRY(read_heartbeat(&later, claim));
         if (!later.text[0]) return OK;
         if (strcmp(first.text, later.text) != 0) return refuse(claim);

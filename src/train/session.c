@@ -15,17 +15,21 @@
 Status session_name_folder(Pool *pool, Settings *settings) {
     if (!settings->data.data) return FAIL_USAGE("--data is empty");
     if (settings->run.out) return OK;
-    const char *data = settings->data.data, *name = data;
-    size_t length = 0;
-    for (const char *part = data; *part && *part != ':'; part += strspn(part, "/")) {
+    // The name is the plain start of the path's last part that has one.
+    const char *name = "data";
+    size_t length = strlen(name);
+    for (const char *part = settings->data.data; *part && *part != ':';) {
         size_t plain = 0;
         while (isalnum((unsigned char)part[plain]) || part[plain] == '-' || part[plain] == '_')
             plain++;
-        if (plain) name = part, length = plain;
+        if (plain) {
+            name = part;
+            length = plain;
+        }
         part += strcspn(part, "/:");
+        part += strspn(part, "/");
     }
-    return pool_format(pool, &settings->run.out, "runs/%.*s", length ? (int)length : 4,
-                       length ? name : "data");
+    return pool_format(pool, &settings->run.out, "runs/%.*s", (int)length, name);
 }
 
 // For rank 0. Finds the checkpoint to continue from, or else the one that --init-from names.

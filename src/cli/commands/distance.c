@@ -71,7 +71,8 @@ static Status open_sets(Pool *pool, Comparison *c) {
         data->data = c->names[i];
         data->condition = "none";
         data->values_only = true;
-        TRY(dataset_open(pool, &c->datasets[i], data, i ? dataset_codec(c->datasets[0]) : NULL));
+        const Codec *known = i == 0 ? NULL : dataset_codec(c->datasets[0]);
+        TRY(dataset_open(pool, &c->datasets[i], data, known));
         c->total[i] = dataset_count(c->datasets[i]);
     }
     note_unused_columns(dataset_codec(c->datasets[0]));

@@ -1,4 +1,5 @@
 #include <stddef.h>
+#include <string.h>
 #include <sys/random.h>
 
 #include "api/draw.h"
@@ -105,8 +106,10 @@ static Status draw_rows(const Drawn *drawn, const Job *job, Range rows) {
     double *conditions = NULL;
     if (job->latents) TRY(read_latents(&scratch, &latents, job, rows));
     if (labels->rows) TRY(POOL_ALLOC(&scratch, &conditions, rows.count * width));
-    for (size_t i = 0; conditions && i < rows.count * width; i++)
-        conditions[i] = labels->values[labels->is_file ? rows.first * width + i : i % width];
+    for (size_t i = 0; conditions && i < rows.count; i++) {
+        const size_t label = labels->is_file ? rows.first + i : 0;
+        memcpy(conditions + i * width, labels->values + label * width, width * sizeof *conditions);
+    }
     const Draw draw = {options.seed, options.offset + rows.first, rows.count, latents, conditions};
     return draw_samples(drawn, job->model, draw);
 }

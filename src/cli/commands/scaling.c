@@ -85,7 +85,8 @@ static void print_model(const CostModel *model) {
 static void advise_on_ranks_and_batch(const CostModel *model) {
     const int batch = model->base.batch;
     int efficient = 1, fastest = 1, most = 1;
-    for (int ranks = 2; ranks <= own.most_ranks; most = ranks, ranks *= 2) {
+    for (int ranks = 2; ranks <= own.most_ranks; ranks *= 2) {
+        most = ranks;
         if (is_efficient(model, ranks, batch)) efficient = ranks;
         if (predicted_ms(model, ranks, batch) < predicted_ms(model, fastest, batch))
             fastest = ranks;

@@ -1,3 +1,4 @@
+#include <float.h>
 #include <stddef.h>
 
 #include "base/files.h"
@@ -48,7 +49,7 @@ static Status score_block(double *out, const Model *model, Dataset *dataset, Ran
 }
 
 static Status write_scores(Pool *pool, const Model *model, Dataset *dataset) {
-    static Column column = {"score", .decimals = FULL_PRECISION, .digits = 9,
+    static Column column = {"score", .decimals = FULL_PRECISION, .digits = FLT_DECIMAL_DIG,
                             .missing_text = "NaN"};
     const bool is_text =
         path_has_extension(options.output, ".csv") || path_has_extension(options.output, ".tsv");

@@ -45,6 +45,11 @@ static Status quote_for_shell(Pool *pool, const char **quoted, const char *text)
     return pool_format(pool, quoted, "%s'", *quoted);
 }
 
+static const char *suggested_samples(DataKind kind) {
+    if (kind == DATA_IMAGES) return "100 -o samples.png";
+    return kind == DATA_TABLE ? "1000 -o samples.csv" : "1000 -o samples.npy";
+}
+
 static Status print_results(Pool *pool, const Session *session, Status outcome, int64_t first_step,
                             double seconds) {
     const long long step = session->saved_step;
@@ -67,12 +72,8 @@ static Status print_results(Pool *pool, const Session *session, Status outcome, 
                STOPPED_EARLY);
     printf("checkpoint %s\n", checkpoint);
     if (picture_count) printf("picture    %s\n", pictures[picture_count - 1].path);
-    const DataKind kind = session->trainer->gan.form.kind;
     printf("next       %s sample %s -n %s\n           %s report %s\n", program, run,
-           kind == DATA_IMAGES  ? "100 -o samples.png"
-           : kind == DATA_TABLE ? "1000 -o samples.csv"
-                                : "1000 -o samples.npy",
-           program, run);
+           suggested_samples(session->trainer->gan.form.kind), program, run);
     fflush(stdout); // the launcher may kill this rank as soon as another has left
     return OK;
 }

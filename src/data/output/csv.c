@@ -1,4 +1,5 @@
 // A table has the header that it came with. An array has none, and a line for each sample.
+#include <float.h>
 #include <string.h>
 
 #include "base/files.h"
@@ -35,14 +36,16 @@ static void print_header(FILE *out, const Part *part, size_t count) {
 static void print_sample(FILE *out, const Part *part, const double *values, void *stored) {
     const Codec *codec = part->codec;
     const char delimiter = delimiter_of(part);
-    const int digits = codec->type == VALUE_FLOAT32 || codec->type == VALUE_FLOAT16 ? 9 : 17;
+    const bool is_single = codec->type == VALUE_FLOAT32 || codec->type == VALUE_FLOAT16;
     const double *in_order = stored;
     codec_values_to_stored(stored, codec, values, VALUE_FLOAT64);
     for (size_t i = 0; i < codec->value_count; i++) {
         char buffer[CELL_BYTES];
         const Column *column = codec->columns ? &codec->columns[i] : NULL;
-        if (!column)
-            fprintf(out, "%.*g", digits, digits == 9 ? (float)in_order[i] : in_order[i]);
+        if (!column && is_single)
+            fprintf(out, "%.*g", FLT_DECIMAL_DIG, (float)in_order[i]);
+        else if (!column)
+            fprintf(out, "%.*g", DBL_DECIMAL_DIG, in_order[i]);
         else if (column->kind == COLUMN_CATEGORY || isnan(values[i]))
             print_text(out, column_format(buffer, column, values[i]), codec->value_count == 1);
         else

@@ -11,6 +11,8 @@
 #include "data/output/sink.h"
 #include "kernel/threads.h"
 
+enum { MOST_PNG_CHANNELS = 4, MOST_OPEN_FOLDERS = 4 };
+
 typedef struct {
     const char *path, *draft_name; // without a slash at the end
     const char **subfolders;       // of each class
@@ -22,7 +24,8 @@ static int remove_entry(const char *path, const struct stat *info, int type, str
 }
 
 static void remove_draft(void *name) {
-    (void)nftw(name, remove_entry, 4, FTW_DEPTH | FTW_PHYS); // it is gone if it was committed
+    // It is gone already if it was committed.
+    (void)nftw(name, remove_entry, MOST_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }
 
 static Status create_folders(Pool *pool, const Folder *folder, size_t classes) {
@@ -64,7 +67,8 @@ static Status name_subfolder(Pool *pool, const char **name, const Condition *con
 static Status open_folder(Pool *pool, Output *output) {
     const Codec *codec = output->parts->codec;
     const Condition *condition = &codec->condition;
-    if (codec->form.kind != DATA_IMAGES || codec->form.channels > 4 || condition->numbers)
+    if (codec->form.kind != DATA_IMAGES || codec->form.channels > MOST_PNG_CHANNELS ||
+        condition->numbers)
         return FAIL_USAGE("only images, with at most a class each, can be written as a folder; use "
                           ".npy or .h5");
     Folder *folder;

@@ -1,3 +1,4 @@
+#include <float.h>
 #include <libgen.h>
 #include <string.h>
 #include <sys/statvfs.h>
@@ -30,14 +31,16 @@ static Status choose_sink(const Sink **sink, const OutputPlan *plan) {
 
 // Gives NULL unless every class is named by a whole number.
 static Status number_classes(Pool *pool, double **numbers, const Condition *condition) {
-    TRY(POOL_ALLOC(pool, numbers, condition->classes));
-    for (size_t i = 0; *numbers && i < condition->classes; i++) {
+    double *found;
+    *numbers = NULL;
+    TRY(POOL_ALLOC(pool, &found, condition->classes));
+    for (size_t i = 0; i < condition->classes; i++) {
         CellNumber number;
-        if (cell_to_number(&number, condition->class_names[i], '.') && number.decimals <= 0)
-            (*numbers)[i] = number.value;
-        else
-            *numbers = NULL;
+        if (!cell_to_number(&number, condition->class_names[i], '.') || number.decimals > 0)
+            return OK;
+        found[i] = number.value;
     }
+    *numbers = found;
     return OK;
 }
 
@@ -46,14 +49,15 @@ static Status add_labels(Pool *pool, Output *output, const Condition *condition)
     const size_t width = condition_value_count(condition);
     Codec *codec;
     TRY(POOL_ALLOC(pool, &codec, 1));
-    *codec = (Codec){.value_count = width, .shape = {width > 1, {width}}, .has_header = true};
+    const Shape shape = {.axes = width > 1 ? 1 : 0, .extent = {width}};
+    *codec = (Codec){.value_count = width, .shape = shape, .has_header = true};
     TRY(number_classes(pool, &output->class_numbers, condition));
     codec->type = condition->numbers ? VALUE_FLOAT64 : VALUE_INT64;
     if (!output->class_numbers) {
         TRY(POOL_ALLOC(pool, &codec->columns, width));
         for (size_t i = 0; i < width; i++)
-            codec->columns[i] =
-                (Column){condition->names[i], .decimals = FULL_PRECISION, .digits = 17};
+            codec->columns[i] = (Column){condition->names[i], .decimals = FULL_PRECISION,
+                                         .digits = DBL_DECIMAL_DIG};
         codec->columns->kind = COLUMN_CATEGORY;
         codec->columns->categories = condition->class_names;
         codec->columns->category_count = condition->classes;
@@ -78,8 +82,10 @@ static Status check_room(const OutputPlan *plan, const Sink *sink) {
     if (statvfs(dirname((char *)copy), &disk) != 0)
         return FAIL_ERRNO("cannot write %s", plan->path);
     const bool is_binary = sink == &hdf5_sink || path_has_extension(plan->path, ".npy");
-    const double needed = (double)plan->count * (double)plan->codec->value_count *
-                          (is_binary ? (double)value_types[plan->codec->type].bytes : 0.1);
+    const double least_text_bytes = 0.1; // low on purpose, since images may compress that well
+    const double value_bytes =
+        is_binary ? (double)value_types[plan->codec->type].bytes : least_text_bytes;
+    const double needed = (double)plan->count * (double)plan->codec->value_count * value_bytes;
     const double room = (double)disk.f_bavail * (double)disk.f_frsize;
     if (needed <= room || disk.f_blocks == 0) return OK;
     return FAIL("cannot write %s: it needs at least %.1f MB, and the disk has %.1f MB free",
