@@ -49,7 +49,7 @@ static Status descend(Descent *descent, size_t steps) {
     Weights theta;
     const TrainingOptions rmsprop = {.optimizer = RMSPROP, .beta2 = 0.99};
     TRY(critic_create(&pool, &critic, 2, descent->settings));
-    TRY(weights_create(&pool, &theta, 1, &rmsprop, false));
+    TRY(weights_create(&pool, &theta, &(Network){.floats = 1}, &rmsprop, false));
     theta.parameters[0] = START;
     for (size_t step = 0; step < steps; step++) {
         for (int i = 0; i < (step ? CRITIC_STEPS : WARM_UP); i++) {

@@ -1,5 +1,8 @@
 #include "config/defaults.h"
 
+#include <limits.h>
+#include <unistd.h>
+
 #include "config/config_file.h"
 
 static Tuning *const tunings[] = {
@@ -15,12 +18,16 @@ static const char *const published[] = {
     [LOSS_WGAN_SN] = "optimizer=adam\n lr=2e-4",
     [LOSS_GAN] = "optimizer=adam\n lr=2e-4\n beta1=0.5\n critic-steps=1",
     [LOSS_GAN_MINIMAX] = "optimizer=adam\n lr=2e-4\n beta1=0.5\n critic-steps=1",
+    [LOSS_HINGE] = "optimizer=adam\n lr=2e-4\n beta1=0.5\n critic-steps=1\n margin=1",
 };
+
+// Muon's steps are orthogonal, which lets them be longer than the other optimizers'.
+static const char with_muon[] = "beta1=0.5\n lr=3e-3\n lr-critic=6e-3";
 
 static const char common[] = "steps=10000\n batch=64\n latent=100\n critic-steps=5\n clip=0.01\n"
                              "penalty=10\n ema=0.995\n lr-final=1";
 
-static const int64_t published_width[] = {[ARCH_MLP] = 512, [ARCH_DCGAN] = 64};
+static const int64_t published_width[] = {[ARCH_MLP] = 512, [ARCH_DCGAN] = 64, [ARCH_RESNET] = 64};
 
 static Status choose(Pool *pool, const OptionSet *sets, const char *lines) {
     return config_apply(pool, sets, lines, "the defaults", KEEP_CHOSEN);
@@ -49,20 +56,31 @@ static bool forbids_critic_norm(LossKind loss) {
     return loss == LOSS_WGAN_GP || loss == LOSS_WGAN_SN;
 }
 
+static bool is_plain_gan(LossKind loss) {
+    return loss == LOSS_GAN || loss == LOSS_GAN_MINIMAX;
+}
+
+static double usual_beta2(const TrainingOptions *training) {
+    if (training->optimizer == RMSPROP) return 0.99;
+    return is_plain_gan(training->loss) || training->loss == LOSS_HINGE ? 0.999 : 0.9;
+}
+
+static NormedNetworks usual_norm(const NetworkOptions *network, LossKind loss) {
+    const bool in_generator = network->arch == ARCH_DCGAN;
+    const bool in_critic = network->critic_arch == ARCH_DCGAN && !forbids_critic_norm(loss);
+    return (in_generator ? NORM_GENERATOR : NORM_NONE) | (in_critic ? NORM_CRITIC : NORM_NONE);
+}
+
 static void choose_the_rest(const OptionSet *sets, NetworkOptions *network,
                             TrainingOptions *training) {
-    const bool convolves = network->critic_arch == ARCH_DCGAN;
-    const bool is_gan = training->loss == LOSS_GAN || training->loss == LOSS_GAN_MINIMAX;
     if (!options_chosen(sets, &network->width)) network->width = published_width[network->arch];
     if (!options_chosen(sets, &network->critic_width))
         network->critic_width = published_width[network->critic_arch];
-    if (!options_chosen(sets, &network->critic_activation) && convolves)
+    if (!options_chosen(sets, &network->critic_activation) && network->critic_arch != ARCH_MLP)
         network->critic_activation = LEAKY_RELU;
     if (!options_chosen(sets, &network->batch_norm))
-        network->batch_norm = (network->arch == ARCH_DCGAN ? NORM_GENERATOR : 0) |
-                              (convolves && !forbids_critic_norm(training->loss) ? NORM_CRITIC : 0);
-    if (!options_chosen(sets, &training->beta2))
-        training->beta2 = training->optimizer == RMSPROP ? 0.99 : is_gan ? 0.999 : 0.9;
+        network->batch_norm = usual_norm(network, training->loss);
+    if (!options_chosen(sets, &training->beta2)) training->beta2 = usual_beta2(training);
     if (!options_chosen(sets, &training->decay_steps) && training->lr_final < 1)
         training->decay_steps = training->steps;
 }
@@ -73,20 +91,21 @@ static Status refuse_wrong_combinations(const Settings *settings, const SampleFo
     if ((network->arch == ARCH_DCGAN || network->critic_arch == ARCH_DCGAN) && form->axes == 0)
         return FAIL_USAGE("dcgan needs images, signals or volumes, and these samples are flat "
                           "vectors; use --arch mlp, or name the axes with --layout");
-    if (network->batch_norm & NORM_CRITIC && forbids_critic_norm(training->loss))
-        return FAIL_USAGE("--loss %s cannot have batch norm in the critic: %s; use --batch-norm "
-                          "generator or none",
-                          loss_names[training->loss],
-                          training->loss == LOSS_WGAN_GP
-                              ? "the penalty is on each sample's own gradient, and batch norm "
-                                "makes a score depend on the other samples"
-                              : "it rescales each layer and so undoes the Lipschitz bound");
+    if (training->margin > 0 && is_plain_gan(training->loss))
+        return FAIL_USAGE("--margin is not for --loss %s; use hinge or a wgan loss",
+                          loss_names[training->loss]);
+    if (training->margin == 0 && training->loss == LOSS_HINGE)
+        return FAIL_USAGE(
+            "--loss hinge needs a --margin above 0, since nothing else bounds its critic");
+    const bool changes_penalty =
+        training->penalty_form != PENALTY_TWO_SIDED || training->penalty_every > 1;
+    if (changes_penalty && training->loss != LOSS_WGAN_GP)
+        return FAIL_USAGE(
+            "--penalty-form and --penalty-every are for --loss wgan-gp, and this is %s",
+            loss_names[training->loss]);
     if (training->norm_group && training->batch % training->norm_group)
         return FAIL_USAGE("--norm-group %lld must divide --batch %lld",
                           (long long)training->norm_group, (long long)training->batch);
-    if (network->batch_norm && (training->norm_group ? training->norm_group : training->batch) < 2)
-        return FAIL_USAGE("batch norm needs at least 2 samples in --batch and --norm-group; "
-                          "--batch-norm none does without");
     return OK;
 }
 
@@ -97,11 +116,21 @@ static Status follow_the_user(Pool *pool, Settings *settings, const SampleForm *
     TRY(follow(pool, sets, "critic-arch", "arch"));
     if (options_chosen(sets, &settings->training.lr_final))
         TRY(follow(pool, sets, "decay-steps", "steps"));
-    return critic_follows_generator(pool, sets, &settings->network);
+    TRY(critic_follows_generator(pool, sets, &settings->network));
+    return settings->training.optimizer == MUON ? choose(pool, sets, with_muon) : OK;
+}
+
+// So that a run's config.ini holds in any folder.
+static Status make_networks_absolute(Pool *pool, NetworkOptions *network) {
+    char folder[PATH_MAX];
+    if (!network->networks || *network->networks == '/') return OK;
+    if (!getcwd(folder, sizeof folder)) return FAIL_ERRNO("cannot find the current folder");
+    return pool_format(pool, &network->networks, "%s/%s", folder, network->networks);
 }
 
 Status settings_resolve_untuned(Pool *pool, Settings *settings, const SampleForm *form) {
     const OptionSet sets[] = {EXPERIMENT_SETS(settings), {0}};
+    TRY(make_networks_absolute(pool, &settings->network));
     TRY(follow_the_user(pool, settings, form));
     TRY(choose(pool, sets, published[settings->training.loss]));
     TRY(choose(pool, sets, common));

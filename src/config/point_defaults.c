@@ -8,6 +8,7 @@ static const char *const by_loss[] = {
     [LOSS_WGAN_SN] = "lr=1e-3",
     [LOSS_GAN] = "lr=2e-4\n lr-critic=1e-3",
     [LOSS_GAN_MINIMAX] = "lr=2e-4\n lr-critic=1e-3",
+    [LOSS_HINGE] = "lr=2e-4\n lr-critic=1e-3",
 };
 
 // The spread at each value of a parameter is a faint signal, which fast rates and momentum drown.

@@ -2,10 +2,12 @@
 
 #include <stddef.h>
 
-const char *const architecture_names[] = {"mlp", "dcgan", NULL};
+const char *const architecture_names[] = {"mlp", "dcgan", "resnet", NULL};
 const char *const activation_names[] = {"relu", "leaky-relu", "tanh", "sigmoid", NULL};
-const char *const loss_names[] = {"wgan", "wgan-gp", "wgan-sn", "gan", "gan-minimax", NULL};
-const char *const optimizer_names[] = {"rmsprop", "adam", NULL};
+const char *const loss_names[] = {"wgan",        "wgan-gp", "wgan-sn", "gan",
+                                  "gan-minimax", "hinge",   NULL};
+const char *const optimizer_names[] = {"rmsprop", "adam", "muon", NULL};
+static const char *const penalty_form_names[] = {"two-sided", "one-sided", "zero-centred", NULL};
 static const char *const normed_names[] = {"none", "generator", "critic", "both", NULL};
 
 #define NETWORK(member) offsetof(NetworkOptions, member)
@@ -15,21 +17,23 @@ static const char *const normed_names[] = {"none", "generator", "critic", "both"
 
 static const Option network_options[] = {
     {"arch", OPTION_CHOICE, NETWORK(arch), "NAME",
-     .help = "dense or convolutional networks; dcgan for images, signals and volumes",
+     .help = "dense, convolutional or residual networks; dcgan for images, signals and volumes",
      .choices = architecture_names, .fixed = true},
     {"critic-arch", OPTION_CHOICE, NETWORK(critic_arch), "NAME",
      .help = "the critic's, where it differs from --arch", .choices = architecture_names,
      .fixed = true},
     {"width", OPTION_INTEGER, NETWORK(width), "N",
-     .help = "units in an mlp's hidden layers, or channels in a dcgan's outermost", .min = 1,
+     .help = "units in dense hidden layers, or channels at half the size of a sample", .min = 1,
      .max = 65536, .fixed = true},
     {"critic-width", OPTION_INTEGER, NETWORK(critic_width), "N",
      .help = "the critic's, where it differs from --width", .min = 1, .max = 65536, .fixed = true},
-    {"depth", OPTION_INTEGER, NETWORK(depth), "N", .help = "hidden layers of an mlp",
-     .initial = "3", .max = MAX_DEPTH, .fixed = true},
+    {"depth", OPTION_INTEGER, NETWORK(depth), "N",
+     .help = "hidden layers of an mlp, or blocks of a resnet on flat data", .initial = "3",
+     .max = 32, .fixed = true},
     {"extra-layers", OPTION_INTEGER, NETWORK(extra_layers), "N",
-     .help = "3x3 layers added at a dcgan's largest hidden size", .initial = "0", .max = 8,
-     .fixed = true},
+     .help =
+         "3x3 layers added at a dcgan's largest hidden size, or blocks at each size of a resnet",
+     .initial = "0", .max = 8, .fixed = true},
     {"latent", OPTION_INTEGER, NETWORK(latent), "N", .help = "length of the generator's noise",
      .min = 1, .max = 65536, .fixed = true},
     {"activation", OPTION_CHOICE, NETWORK(activation), "NAME", .help = "of the hidden layers",
@@ -39,6 +43,11 @@ static const Option network_options[] = {
      .fixed = true},
     {"batch-norm", OPTION_CHOICE, NETWORK(batch_norm), "WHERE",
      .help = "the networks that have batch norm", .choices = normed_names, .fixed = true},
+    {"fourier", OPTION_INTEGER, NETWORK(fourier), "N",
+     .help = "frequencies of sines and cosines of each value that the critic sees as well",
+     .initial = "0", .max = 8, .fixed = true},
+    {"networks", OPTION_TEXT, NETWORK(networks), "FILE",
+     .help = "your own networks as text, in place of the options above; see info --networks"},
     {"temperature", OPTION_REAL, NETWORK(temperature), "X",
      .help = "of the Gumbel-softmax that draws a table's categories in training; 0: hard draws",
      .initial = "0.2", .max = 10, .fixed = true},
@@ -47,8 +56,8 @@ static const Option network_options[] = {
 
 static const Option training_options[] = {
     {"loss", OPTION_CHOICE, TRAINING(loss), "NAME",
-     .help = "weight clipping, gradient penalty, spectral norm, or a plain GAN", .initial = "wgan",
-     .choices = loss_names, .fixed = true},
+     .help = "weight clipping, gradient penalty, spectral norm, a plain GAN, or a margin alone",
+     .initial = "wgan", .choices = loss_names, .fixed = true},
     {"steps", OPTION_INTEGER, TRAINING(steps), "N",
      .help = "generator updates in all; raise it to continue a finished run", .max = 999999999},
     {"batch", OPTION_INTEGER, TRAINING(batch), "N",
@@ -68,15 +77,23 @@ static const Option training_options[] = {
      .fixed = true},
     {"decay-steps", OPTION_INTEGER, TRAINING(decay_steps), "N",
      .help = "steps that the fall takes; fixed when the run starts", .fixed = true},
-    {"beta1", OPTION_REAL, TRAINING(beta1), "X", .help = "Adam's momentum", .max = 0.9999,
+    {"beta1", OPTION_REAL, TRAINING(beta1), "X", .help = "momentum of Adam and Muon", .max = 0.9999,
      .fixed = true},
-    {"beta2", OPTION_REAL, TRAINING(beta2), "X",
-     .help = "decay of the mean squared gradient, in either optimizer", .max = 0.999999,
-     .fixed = true},
+    {"beta2", OPTION_REAL, TRAINING(beta2), "X", .help = "decay of the mean squared gradient",
+     .max = 0.999999, .fixed = true},
     {"clip", OPTION_REAL, TRAINING(clip), "X", .help = "bound on the critic's parameters, for wgan",
      .min = 1e-9, .fixed = true},
     {"penalty", OPTION_REAL, TRAINING(penalty), "X",
      .help = "weight of the gradient penalty, for wgan-gp", .fixed = true},
+    {"penalty-form", OPTION_CHOICE, TRAINING(penalty_form), "NAME",
+     .help = "pulls the norm of the critic's gradient to 1, to at most 1, or to 0",
+     .initial = "two-sided", .choices = penalty_form_names, .fixed = true},
+    {"penalty-every", OPTION_INTEGER, TRAINING(penalty_every), "N",
+     .help = "apply the penalty on every N-th critic update, N times as strongly", .initial = "1",
+     .min = 1, .max = 1000, .fixed = true},
+    {"margin", OPTION_REAL, TRAINING(margin), "X",
+     .help = "scores beyond this earn the critic nothing, as in a hinge loss; 0: no limit",
+     .fixed = true},
     {"ema", OPTION_REAL, TRAINING(ema), "X",
      .help = "decay of the average of the generator's weights that samples come from; 0: none",
      .max = 0.999999, .fixed = true},
@@ -129,11 +146,21 @@ const OptionGroup training_option_group = {"Training", training_options, sizeof(
 const OptionGroup machine_option_group = {"Machine", machine_options, sizeof(MachineOptions)};
 const OptionGroup run_option_group = {"Run", run_options, sizeof(RunOptions)};
 
+static Status describe_penalty(Pool *pool, const char **text, const TrainingOptions *options) {
+    TRY(pool_format(pool, text, ", penalty %g", options->penalty));
+    if (options->penalty_form != PENALTY_TWO_SIDED)
+        TRY(pool_format(pool, text, "%s %s", *text, penalty_form_names[options->penalty_form]));
+    if (options->penalty_every == 1) return OK;
+    return pool_format(pool, text, "%s every %lld updates", *text,
+                       (long long)options->penalty_every);
+}
+
 Status training_describe(Pool *pool, const char **text, const TrainingOptions *options) {
     const char *constraint = "";
     if (options->loss == LOSS_WGAN) TRY(pool_format(pool, &constraint, ", clip %g", options->clip));
-    if (options->loss == LOSS_WGAN_GP)
-        TRY(pool_format(pool, &constraint, ", penalty %g", options->penalty));
+    if (options->loss == LOSS_WGAN_GP) TRY(describe_penalty(pool, &constraint, options));
+    if (options->margin > 0)
+        TRY(pool_format(pool, &constraint, "%s, margin %g", constraint, options->margin));
     return pool_format(
         pool, text,
         "training   %s%s, %s %g (critic %g), batch %lld, %lld steps of %lld + 1 updates",

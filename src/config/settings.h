@@ -3,33 +3,44 @@
 
 #include "config/data_options.h"
 
-typedef enum { ARCH_MLP, ARCH_DCGAN } Architecture;
+typedef enum { ARCH_MLP, ARCH_DCGAN, ARCH_RESNET } Architecture;
 typedef enum { RELU, LEAKY_RELU, TANH, SIGMOID, NO_ACTIVATION } Activation;
 typedef enum { NORM_NONE, NORM_GENERATOR, NORM_CRITIC, NORM_BOTH } NormedNetworks; // a bit for each
-typedef enum { LOSS_WGAN, LOSS_WGAN_GP, LOSS_WGAN_SN, LOSS_GAN, LOSS_GAN_MINIMAX } LossKind;
-typedef enum { RMSPROP, ADAM } OptimizerKind;
+typedef enum {
+    LOSS_WGAN,
+    LOSS_WGAN_GP,
+    LOSS_WGAN_SN,
+    LOSS_GAN,
+    LOSS_GAN_MINIMAX,
+    LOSS_HINGE
+} LossKind;
+typedef enum { PENALTY_TWO_SIDED, PENALTY_ONE_SIDED, PENALTY_ZERO_CENTRED } PenaltyForm;
+typedef enum { RMSPROP, ADAM, MUON } OptimizerKind;
 
 // Indexed by the enums above.
-extern const char *const architecture_names[], *const activation_names[],
-                                                   *const loss_names[], *const optimizer_names[];
-
-enum { MAX_DEPTH = 32 };
+extern const char *const architecture_names[];
+extern const char *const activation_names[];
+extern const char *const loss_names[];
+extern const char *const optimizer_names[];
 
 typedef struct {
     OptionMask chosen;
     Architecture arch, critic_arch;
-    int64_t width, critic_width, depth, extra_layers, latent;
+    int64_t width, critic_width, depth, extra_layers, latent, fourier;
     Activation activation, critic_activation;
     NormedNetworks batch_norm;
     double temperature;
+    const char *networks; // a file
+    const char *recorded; // no option: the text of the networks, if a checkpoint gives it
 } NetworkOptions;
 
 typedef struct {
     OptionMask chosen;
     LossKind loss;
+    PenaltyForm penalty_form;
     OptimizerKind optimizer;
-    double lr, lr_critic, lr_final, beta1, beta2, clip, penalty, ema;
-    int64_t steps, decay_steps, batch, norm_group, critic_steps, critic_warmup, seed;
+    double lr, lr_critic, lr_final, beta1, beta2, clip, penalty, margin, ema;
+    int64_t steps, decay_steps, batch, norm_group, critic_steps, critic_warmup, penalty_every, seed;
     const char *init_from;
 } TrainingOptions;
 

@@ -9,6 +9,7 @@ static const char *const by_loss[] = {
     [LOSS_WGAN_SN] = "lr=1e-3\n lr-critic=2e-3\n critic-steps=3",
     [LOSS_GAN] = "lr=5e-4\n lr-critic=1e-3",
     [LOSS_GAN_MINIMAX] = "lr=5e-4\n lr-critic=1e-3",
+    [LOSS_HINGE] = "lr=5e-4\n lr-critic=1e-3",
 };
 
 Status table_defaults(Pool *pool, const char **lines, const Settings *settings,

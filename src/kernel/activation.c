@@ -82,23 +82,49 @@ VECTORISED static void apply_any(float *out, const float *in, const Epilogue *e,
     }
 }
 
+VECTORISED static void add_block(float *out, const float *in, const float *add, Block block) {
+    for (size_t row = block.rows.first; row < range_end(block.rows); row++) {
+        const size_t first = row * block.stride + block.channels.first;
+#pragma omp simd
+        for (size_t i = first; i < first + block.channels.count; i++)
+            out[i] = in[i] + add[i];
+    }
+}
+
+// Whole rows that are all treated alike go faster as one long row.
+static Block joined_rows(Block block) {
+    if (block.channels.count != block.stride) return block;
+    return (Block){{0, 1}, {block.rows.first * block.stride, block.rows.count * block.stride}, 0};
+}
+
 void epilogue_apply(float *out, const float *in, const Epilogue *epilogue, Block block) {
-    if (epilogue->activation == NO_ACTIVATION && !epilogue->shift && out == in) return;
-    if (!epilogue->shift && block.channels.count == block.stride) // one long row is faster
-        block =
-            (Block){{0, 1}, {block.rows.first * block.stride, block.rows.count * block.stride}, 0};
-    apply_any(out, in, epilogue, block);
+    Epilogue rest = *epilogue;
+    if (rest.add) {
+        if (rest.scale) { // it must not scale what is added
+            apply_any(out, in, &(Epilogue){NO_ACTIVATION, .scale = rest.scale, rest.shift}, block);
+            in = out;
+            rest.scale = rest.shift = NULL;
+        }
+        add_block(out, in, rest.add, joined_rows(block));
+        in = out;
+    }
+    if (rest.activation == NO_ACTIVATION && !rest.shift && out == in) return;
+    apply_any(out, in, &rest, rest.shift ? block : joined_rows(block));
 }
 
 void epilogue_apply_threaded(float *out, const float *in, const Epilogue *epilogue, size_t rows,
                              size_t channels) {
+    const bool changes_nothing =
+        epilogue->activation == NO_ACTIVATION && !epilogue->shift && !epilogue->add;
+    if (changes_nothing && out == in) return;
 #pragma omp parallel if (rows * channels >= PARALLEL_FROM)
     epilogue_apply(out, in, epilogue, whole_rows(thread_share(rows, 1), channels));
 }
 
 void activation_curvature(float *out, const float *a, const float *b, const float *outputs,
                           Activation activation, size_t count) {
-    const float offset = activation == SIGMOID; // tanh: -2y; sigmoid: 1 - 2y
+    // In terms of the output y, f''/f' is -2y for tanh and 1 - 2y for the sigmoid.
+    const float offset = activation == SIGMOID ? 1 : 0;
 #pragma omp parallel for simd if (parallel : count >= PARALLEL_FROM)
     for (size_t i = 0; i < count; i++)
         out[i] = (offset - 2 * outputs[i]) * a[i] * b[i];

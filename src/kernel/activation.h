@@ -4,13 +4,15 @@
 #include "base/numbers.h"
 #include "config/settings.h"
 
-// Forward: x = f(x * scale + shift). Backward, when `outputs` is set: x *= f', where f gave
-// `outputs`, an array laid out like x.
+// Forward: x = f(x * scale + shift + add). Backward and for tangents, when `outputs` is set:
+// x = (x + add) * f', where f gave `outputs`.
 typedef struct {
     Activation activation;
     const float *scale, *shift; // [channels], or NULL; a scale comes with a shift
-    const float *outputs;
+    const float *add, *outputs; // laid out like x, or NULL
 } Epilogue;
+
+#define NO_EPILOGUE ((Epilogue){.activation = NO_ACTIVATION})
 
 // A block of a row-major array whose rows have `stride` channels.
 typedef struct {

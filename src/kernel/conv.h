@@ -10,6 +10,7 @@
 
 typedef struct {
     size_t large, small, kernel, stride, pad;
+    bool wraps; // the padding comes from the other end, and is not zeros; `pad` is at most `large`
 } ConvAxis;
 
 typedef struct {
@@ -20,7 +21,11 @@ typedef struct {
 #define UNIT_AXIS ((ConvAxis){.large = 1, .small = 1, .kernel = 1, .stride = 1})
 
 static inline bool axis_is_halving(ConvAxis axis) {
-    return axis.kernel == 4 && axis.stride == 2 && axis.pad == 1;
+    return axis.kernel == 4 && axis.stride == 2 && axis.pad == 1 && !axis.wraps;
+}
+
+static inline ConvShape dense_shape(size_t large_channels, size_t small_channels) {
+    return (ConvShape){{UNIT_AXIS, UNIT_AXIS, UNIT_AXIS}, large_channels, small_channels};
 }
 
 static inline size_t large_points(const ConvShape *shape) {
@@ -45,7 +50,9 @@ static inline size_t weight_count(const ConvShape *shape) {
 
 // Long rows of weights may end with padding, which stays zero.
 static inline size_t weight_stride(const ConvShape *shape) {
-    return shape->small_channels < 256 ? shape->small_channels : gemm_stride(shape->small_channels);
+    enum { PADDED_FROM = 256 };
+    const size_t columns = shape->small_channels;
+    return columns < PADDED_FROM ? columns : gemm_stride(columns);
 }
 
 typedef struct Conv Conv;

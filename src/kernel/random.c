@@ -29,14 +29,11 @@ ALWAYS_INLINE float open_unit(uint32_t bits) {
     return ((float)(int32_t)(bits >> 9) + 0.5f) * 0x1p-23f;
 }
 
-// Box-Muller. The angle is drawn in a half turn, where a short series is exact, and doubled.
+// Box-Muller. The angle is drawn in a half turn and doubled.
 ALWAYS_INLINE void to_normal_pair(float *x, float *y) {
     const float radius = sqrtf(-2 * simd_log(*x));
-    const float t = (*y - 0.5f) * 3.14159265f, q = t * t;
-    const float sine_tail = 1 - q / 42 * (1 - q / 72 * (1 - q / 110));
-    const float sine = t * (1 - q / 6 * (1 - q / 20 * sine_tail));
-    const float cosine_tail = 1 - q / 30 * (1 - q / 56 * (1 - q / 90 * (1 - q / 132)));
-    const float cosine = 1 - q / 2 * (1 - q / 12 * cosine_tail);
+    float sine, cosine;
+    simd_sincos(&sine, &cosine, (*y - 0.5f) * 3.14159265f);
     *x = radius * (1 - 2 * sine * sine);
     *y = radius * 2 * sine * cosine;
 }

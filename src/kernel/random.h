@@ -18,6 +18,7 @@ typedef enum {
     RANDOM_CONDITIONS,
     RANDOM_SUBSAMPLE,
     RANDOM_DIRECTIONS,
+    RANDOM_NOISE,
 } RandomPurpose;
 
 typedef struct {

@@ -48,6 +48,15 @@ ALWAYS_INLINE float simd_tanh(float x) {
     return e / (e + 2);
 }
 
+// Of an angle within a quarter turn of 0, where a short series is exact.
+ALWAYS_INLINE void simd_sincos(float *sine, float *cosine, float angle) {
+    const float q = angle * angle;
+    const float sine_tail = 1 - q / 42 * (1 - q / 72 * (1 - q / 110));
+    const float cosine_tail = 1 - q / 30 * (1 - q / 56 * (1 - q / 90 * (1 - q / 132)));
+    *sine = angle * (1 - q / 6 * (1 - q / 20 * sine_tail));
+    *cosine = 1 - q / 2 * (1 - q / 12 * cosine_tail);
+}
+
 // For positive, normal x.
 ALWAYS_INLINE float simd_log(float x) {
     const int32_t exponent = (int32_t)(bits_of_float(x) - 0x3f3504f3) >> 23; // 0x3f3504f3: sqrt 1/2

@@ -29,17 +29,17 @@ static void draw_run(float *sample, float *noise, size_t count, float temperatur
     const float top = noise[winner];
     for (size_t i = 0; i < count; i++) {
         noise[i] = temperature > 0 ? (noise[i] - top) / temperature : sample[i] - top_logit;
-        sample[i] = i == winner;
+        sample[i] = i == winner ? 1 : 0;
     }
 }
 
 // Runs are short, so the logarithms and exponentials go over the whole row, where they vectorise.
-static void draw_row(float *sample, float *noise, const Gan *gan, bool exact) {
+static void draw_row(float *sample, float *noise, const Gan *gan, DrawUse use) {
     const Range *runs = gan->form.one_hots, *end = runs + gan->form.one_hot_count;
     uniform_to_gumbel(noise, gan->form.features);
     for (const Range *run = runs; run < end; run++)
         draw_run(sample + run->first, noise + run->first, run->count, gan->temperature);
-    if (exact) return;
+    if (use == FOR_SAMPLING) return;
     exponentiate(noise, gan->form.features);
     const bool is_hard = gan->temperature == 0;
     for (const Range *run = runs; run < end; run++) {
@@ -59,8 +59,8 @@ static void clear_masked(float *values, const SampleForm *form, size_t rows) {
             values[i] = form->masked[i] ? 0 : values[i];
 }
 
-void head_forward(float *samples, float *noise, const Gan *gan, RandomStream stream, Range rows,
-                  bool exact) {
+void head_draw(float *samples, float *noise, const Gan *gan, RandomStream stream, Range rows,
+               DrawUse use) {
     const size_t features = gan->form.features;
     clear_masked(samples, &gan->form, rows.count);
     if (!gan->form.one_hot_count) return;
@@ -70,7 +70,7 @@ void head_forward(float *samples, float *noise, const Gan *gan, RandomStream str
         random_uniform(noise + mine.first * features, stream, (rows.first + mine.first) * features,
                        mine.count * features);
         for (size_t row = mine.first; row < range_end(mine); row++)
-            draw_row(samples + row * features, noise + row * features, gan, exact);
+            draw_row(samples + row * features, noise + row * features, gan, use);
     }
 }
 

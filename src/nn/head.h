@@ -5,12 +5,15 @@
 // draw itself, and the gradient is the ReinMax estimate (Liu et al. 2023).
 #pragma once
 
-#include "nn/architecture.h"
+#include "nn/gan.h"
 
-// In place on [rows.count x features], for samples `rows` of the stream. A draw is either for
-// training or exactly one-hot. `noise` is scratch of the same size.
-void head_forward(float *samples, float *noise, const Gan *gan, RandomStream stream, Range rows,
-                  bool exact);
+// A draw for sampling is exactly one-hot.
+typedef enum { FOR_TRAINING, FOR_SAMPLING } DrawUse;
+
+// In place on [rows.count x features], for samples `rows` of the stream. `noise` is scratch of the
+// same size.
+void head_draw(float *samples, float *noise, const Gan *gan, RandomStream stream, Range rows,
+               DrawUse use);
 
 // From the gradient at the training `samples` to that at the logits, in place.
 void head_backward(float *gradient, const float *samples, const Gan *gan, size_t rows);

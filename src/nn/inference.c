@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "kernel/threads.h"
-#include "nn/conditioning.h"
 #include "nn/head.h"
+#include "nn/operation.h"
 #include "nn/runner.h"
 
 typedef struct Job Job;
@@ -16,7 +16,7 @@ struct Job {
     float *results;
     const float *given, *conditions; // `given`: latents or samples
     uint64_t seed;
-    void (*work)(const Job *job, Runner *runner, Range block, Range wanted);
+    Status (*work)(const Job *job, Runner *runner, Range block, Range wanted);
 };
 
 size_t inference_portion(const Network *network, size_t values_in_row) {
@@ -32,9 +32,9 @@ static Status run_block(void *context, size_t index) {
     const Range block = rows_of_block(job->network, first + index);
     Runner *runner;
     TRY(runner_borrow(&runner, job->network, job->trained, block));
-    job->work(job, runner, block, range_overlap(job->rows, block));
+    const Status status = job->work(job, runner, block, range_overlap(job->rows, block));
     runner_return(runner, job->trained.idle);
-    return OK;
+    return status;
 }
 
 static Status run_job(Job job) {
@@ -58,42 +58,57 @@ static const float *condition_of(const Job *job, size_t row) {
     return row_of(job, job->conditions, row, condition_width(&job->gan->form));
 }
 
-// A caller who goes through the sequence a few samples at a time pays for each block once: the rest
-// of it is filled with what will most likely be asked for next.
-static void generate_block(const Job *job, Runner *runner, Range block, Range wanted) {
-    const Gan *gan = job->gan;
-    const RandomStream stream = {job->seed, RANDOM_LATENTS, 0};
-    const size_t width = runner->network->layers[0].inputs, features = gan->form.features;
-    const size_t place = wanted.first - block.first, bytes = wanted.count * width * sizeof(float);
-    float *scratch = runner_scratch(runner), *inputs = runner->inputs + place * width;
-    gan_generator_inputs(scratch, gan, row_of(job, job->given, wanted.first, gan->latent), stream,
-                         condition_of(job, wanted.first), wanted);
-    const bool was_run = runner->block.count && runner->block.first == block.first;
-    if (!was_run || memcmp(inputs, scratch, bytes) != 0) {
-        memcpy(inputs, scratch, bytes);
-        for (size_t row = range_end(wanted); !job->given && row < range_end(block); row++)
-            gan_generator_inputs(runner->inputs + (row - block.first) * width, gan, NULL, stream,
-                                 condition_of(job, range_end(wanted) - 1), (Range){row, 1});
-        runner_run(runner, block);
+// Whether the runner's last block had these inputs in these rows.
+static bool was_run_with(const Runner *runner, Range block, const Feed *feed) {
+    const Pass *pass = &runner->pass;
+    if (!runner->block.count || runner->block.first != block.first) return false;
+    for (size_t l = 0; l < pass->network->layer_count; l++) {
+        const Layer *layer = &pass->network->layers[l];
+        const size_t floats = extent_floats(layer->out);
+        if (!layer->operation->fill) continue;
+        layer->operation->fill(pass->scratch, layer, pass->network, feed);
+        const float *held = pass->stages[l].values + (feed->rows.first - block.first) * floats;
+        if (memcmp(held, pass->scratch, feed->rows.count * floats * sizeof *held) != 0)
+            return false;
     }
-    float *samples = job->results + (wanted.first - job->rows.first) * features;
-    memcpy(samples, runner_outputs(runner) + place * features,
-           wanted.count * features * sizeof *samples);
-    head_forward(samples, scratch, gan, (RandomStream){job->seed, RANDOM_CATEGORIES, 0}, wanted,
-                 true);
+    return true;
 }
 
-static void score_block(const Job *job, Runner *runner, Range block, Range wanted) {
+// A caller who goes through the sequence a few samples at a time pays for each block once: the rest
+// of it is filled with what will most likely be asked for next.
+static Status generate_block(const Job *job, Runner *runner, Range block, Range wanted) {
     const Gan *gan = job->gan;
-    gan_critic_inputs(runner->inputs +
-                          (wanted.first - block.first) * runner->network->layers[0].inputs,
-                      gan, row_of(job, job->given, wanted.first, gan->form.features),
-                      condition_of(job, wanted.first), wanted.count);
-    runner_run(runner, block);
-    for (size_t row = wanted.first; row < range_end(wanted); row++)
-        job->results[row - job->rows.first] =
-            gan_score(gan, runner_outputs(runner) + (row - block.first) * (1 + gan->projected),
-                      condition_of(job, row));
+    const size_t place = wanted.first - block.first, features = gan->form.features;
+    const Feed feed = {wanted, .latents = row_of(job, job->given, wanted.first, gan->latent),
+                       .conditions = condition_of(job, wanted.first),
+                       .stream = {job->seed, RANDOM_LATENTS, 0}};
+    if (!was_run_with(runner, block, &feed)) {
+        Feed likely = {.conditions = condition_of(job, range_end(wanted) - 1),
+                       .stream = feed.stream};
+        pass_feed(&runner->pass, place, &feed);
+        for (size_t row = range_end(wanted); !job->given && row < range_end(block); row++) {
+            likely.rows = (Range){row, 1};
+            pass_feed(&runner->pass, row - block.first, &likely);
+        }
+        TRY(runner_run(runner, block));
+    }
+    float *samples = job->results + (wanted.first - job->rows.first) * features;
+    memcpy(samples, pass_output(&runner->pass, 0) + place * features,
+           wanted.count * features * sizeof *samples);
+    head_draw(samples, runner->pass.scratch, gan, (RandomStream){job->seed, RANDOM_CATEGORIES, 0},
+              wanted, FOR_SAMPLING);
+    return OK;
+}
+
+static Status score_block(const Job *job, Runner *runner, Range block, Range wanted) {
+    const size_t place = wanted.first - block.first;
+    pass_feed(&runner->pass, place,
+              &(Feed){wanted, row_of(job, job->given, wanted.first, job->gan->form.features),
+                      .conditions = condition_of(job, wanted.first)});
+    TRY(runner_run(runner, block));
+    memcpy(job->results + (wanted.first - job->rows.first), pass_output(&runner->pass, 0) + place,
+           wanted.count * sizeof *job->results);
+    return OK;
 }
 
 Status infer_samples(float *samples, const Gan *gan, Trained generator, const float *latents,

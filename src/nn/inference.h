@@ -2,7 +2,7 @@
 // Nothing here is collective, and several threads may call it at once.
 #pragma once
 
-#include "nn/architecture.h"
+#include "nn/gan.h"
 
 // Working memory that is kept between calls, for a network that no longer changes.
 typedef struct Runners Runners;

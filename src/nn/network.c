@@ -1,87 +1,150 @@
 #include "nn/network.h"
 
-#include <math.h>
+#include <string.h>
 
 #include "kernel/simd.h"
+#include "nn/operation.h"
 
-static Range reserve(size_t *total, size_t count) {
-    const Range range = {*total, count};
-    *total += round_up(count, SIMD_FLOATS);
-    return range;
+enum { MOST_LAYERS = 2000 };
+static const double MOST_PARAMETERS = 2e9, MOST_VALUES = 1e12;
+
+Network network_start(const char *kind, const SampleForm *form) {
+    return (Network){kind, *form, .sample = NO_LAYER, .view = NO_LAYER, .latent = NO_LAYER};
 }
 
-void network_add(Network *network, Layer layer) {
-    const ConvShape *shape = &layer.shape;
-    const size_t large = large_points(shape) * shape->large_channels;
-    const size_t small = small_points(shape) * shape->small_channels;
-    layer.inputs = layer.upward ? small : large;
-    layer.outputs = layer.upward ? large : small;
-    layer.channels = layer.upward ? shape->large_channels : shape->small_channels;
-    if (network->layer_count)
-        layer.module = last_layer(network)->module + 2 + last_layer(network)->has_norm;
+int network_find(const Network *network, const char *name) {
+    for (size_t l = 0; l < network->layer_count; l++)
+        if (strcmp(network->layers[l].name, name) == 0) return (int)l;
+    return NO_LAYER;
+}
 
-    size_t *parameters = &network->parameter_count;
-    layer.weight = reserve(parameters, weight_rows(shape) * weight_stride(shape));
-    layer.first_draw = layer.weight.first;
-    for (const Layer *before = network->layers; before < network->layers + network->layer_count;
-         before++)
-        layer.first_draw -= before->weight.count - weight_count(&before->shape);
-    layer.scale = reserve(parameters, layer.has_norm ? layer.channels : 0);
-    layer.shift = reserve(parameters, layer.has_norm || layer.has_bias ? layer.channels : 0);
-    layer.statistics = reserve(&network->statistics_count, 2 * layer.scale.count);
+// The sizes come from users, so they are multiplied in double until they are known to be sane.
+static Status check_sizes(const Network *network, const Layer *layer) {
+    const ConvShape *weight = &layer->weight.shape;
+    double values = (double)layer->out.channels;
+    double weights = (double)weight->large_channels * (double)weight->small_channels;
+    for (int axis = 0; axis < MAX_AXES; axis++) {
+        values *= (double)layer->out.grid[axis];
+        weights *= (double)weight->axes[axis].kernel;
+    }
+    if (values > MOST_VALUES)
+        return FAIL_USAGE("%s would be %.3g GB for each sample", extent_text(layer->out).text,
+                          values * sizeof(float) / 1e9);
+    const double total = (double)network->floats + weights;
+    if (total > MOST_PARAMETERS)
+        return FAIL_USAGE(
+            "a network would have at least %.3g parameters (%.0f GB), and the limit is %g; "
+            "lower --width",
+            total, total * sizeof(float) / 1e9, MOST_PARAMETERS);
+    return OK;
+}
+
+static Status place_parameter(Pool *pool, Network *network, Parameter *parameter,
+                              const char *layer_name, const char *role) {
+    const ConvShape *shape = &parameter->shape;
+    parameter->place.first = network->floats;
+    if (!shape->small_channels) return OK;
+    const size_t count = weight_count(shape);
+    const size_t padded = parameter->is_matrix ? weight_rows(shape) * weight_stride(shape) : count;
+    parameter->place.count = padded;
+    parameter->first_draw = network->draws;
+    parameter->layer = network->layer_count;
+    network->floats += round_up(padded, SIMD_FLOATS);
+    network->draws += round_up(count, SIMD_FLOATS);
+    TRY(pool_format(pool, &parameter->name, "%s.%s", layer_name, role));
+    TRY(POOL_GROW(pool, &network->parameters, &network->parameter_capacity,
+                  network->parameter_count + 1));
+    network->parameters[network->parameter_count++] = *parameter;
+    return OK;
+}
+
+static void connect(Layer *layer, Network *network, int input) {
+    if (input == NO_LAYER) return;
+    Layer *source = &network->layers[input];
+    source->readers++;
+    layer->is_learned |= source->is_learned;
+    layer->sees_sample |= source->sees_sample;
+}
+
+static Status check_skip(const Network *network, const Layer *layer) {
+    if (layer->skip == NO_LAYER) return OK;
+    const Layer *skip = &network->layers[layer->skip];
+    if (same_grid(skip->out, layer->out) && skip->out.channels == layer->out.channels) return OK;
+    return FAIL_USAGE("it gives %s, but its skip %s is %s", extent_text(layer->out).text,
+                      skip->name, extent_text(skip->out).text);
+}
+
+Status network_add(Pool *pool, Network *network, Layer layer) {
+    if (network->layer_count == MOST_LAYERS)
+        return FAIL_USAGE("a network may have at most %d layers", MOST_LAYERS);
+    for (int i = 0; i < layer.operation->inputs; i++) {
+        layer.in[i] = network->layers[layer.inputs[i]].out;
+        connect(&layer, network, layer.inputs[i]);
+    }
+    TRY(layer.operation->shape(&layer, network));
+    TRY(check_sizes(network, &layer));
+    TRY(check_skip(network, &layer));
+    connect(&layer, network, layer.skip);
+    TRY(place_parameter(pool, network, &layer.weight, layer.name, "weight"));
+    TRY(place_parameter(pool, network, &layer.bias, layer.name, "bias"));
+    layer.is_learned |= layer.weight.place.count > 0;
+    TRY(POOL_GROW(pool, &network->layers, &network->layer_capacity, network->layer_count + 1));
     network->layers[network->layer_count++] = layer;
+    return OK;
 }
 
 size_t widest_layer(const Network *network) {
-    size_t widest = network->layers[0].inputs;
+    size_t widest = 0;
     for (size_t l = 0; l < network->layer_count; l++)
-        widest = max_size(widest, network->layers[l].outputs);
+        widest = max_size(widest, extent_floats(network->layers[l].out));
     return widest;
+}
+
+size_t network_values(const Network *network) {
+    size_t total = 0;
+    for (size_t l = 0; l < network->layer_count; l++)
+        total += extent_floats(network->layers[l].out);
+    return total;
+}
+
+double layer_products(const Layer *layer) {
+    const ConvShape *shape = &layer->weight.shape;
+    return layer->weight.is_matrix ? (double)small_points(shape) * (double)weight_count(shape) : 0;
+}
+
+double network_products(const Network *network) {
+    double products = 0;
+    for (size_t l = 0; l < network->layer_count; l++)
+        products += layer_products(&network->layers[l]);
+    return products;
 }
 
 size_t network_size(const Network *network) {
     size_t size = 0;
-    for (const Layer *layer = network->layers; layer <= last_layer(network); layer++)
-        size += weight_count(&layer->shape) + layer->scale.count + layer->shift.count;
+    for (size_t p = 0; p < network->parameter_count; p++)
+        size += weight_count(&network->parameters[p].shape);
     return size;
 }
 
-// Draws for parameters, `skipped` places back in the stream from where they lie.
-typedef struct {
-    float *parameters;
-    RandomStream stream;
-    size_t skipped;
-} Filler;
-
-static void fill_normal(Filler filler, Range range, float mean) {
-    float *values = filler.parameters + range.first;
-    random_normal(values, filler.stream, range.first - filler.skipped, range.count);
-    for (size_t i = 0; i < range.count; i++)
-        values[i] = mean + 0.02f * values[i];
+static void draw_row(float *row, Start start, RandomStream stream, Range draws) {
+    if (start.law == START_NORMAL) {
+        random_normal(row, stream, draws.first, draws.count);
+        for (size_t i = 0; i < draws.count; i++)
+            row[i] = start.mean + start.spread * row[i];
+    } else {
+        random_uniform(row, stream, draws.first, draws.count);
+        for (size_t i = 0; i < draws.count; i++)
+            row[i] = start.mean + start.spread * (2 * row[i] - 1);
+    }
 }
 
-static void fill_uniform(Filler filler, Range range, float bound) {
-    float *values = filler.parameters + range.first;
-    random_uniform(values, filler.stream, range.first - filler.skipped, range.count);
-    for (size_t i = 0; i < range.count; i++)
-        values[i] = bound * (2 * values[i] - 1);
-}
-
-// `parameters` start as zeros.
 void network_initialise(float *parameters, const Network *network, RandomStream stream) {
-    for (const Layer *layer = network->layers; layer <= last_layer(network); layer++) {
-        const float bound = 1 / sqrtf((float)layer->inputs);
-        const size_t stride = weight_stride(&layer->shape);
-        Filler filler = {parameters, stream, layer->weight.first - layer->first_draw};
-        Range row = {layer->weight.first, layer->shape.small_channels};
-        for (; row.first < range_end(layer->weight); row.first += stride) {
-            if (network->architecture == ARCH_DCGAN)
-                fill_normal(filler, row, 0);
-            else
-                fill_uniform(filler, row, bound);
-            filler.skipped += stride - row.count;
-        }
-        if (layer->has_bias) fill_uniform(filler, layer->shift, bound);
-        fill_normal(filler, layer->scale, 1);
+    for (size_t p = 0; p < network->parameter_count; p++) {
+        const Parameter *parameter = &network->parameters[p];
+        const size_t columns = parameter->shape.small_channels;
+        for (size_t row = 0; row < weight_rows(&parameter->shape); row++)
+            draw_row(parameters + parameter->place.first + row * weight_stride(&parameter->shape),
+                     parameter->start, stream,
+                     (Range){parameter->first_draw + row * columns, columns});
     }
 }

@@ -3,7 +3,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "nn/pass.h"
+#include "nn/walk.h"
 
 // A block should repay starting its products, and not be too large for the cache.
 enum { BLOCK_ROWS = 64, MOST_BLOCK_ROWS = 256, LEAST_PRODUCTS = 8 << 20, BLOCK_FLOATS = 2 << 20 };
@@ -18,8 +18,7 @@ struct Runners {
 static pthread_mutex_t idle_lock = PTHREAD_MUTEX_INITIALIZER; // a default one cannot fail
 
 size_t full_block_rows(const Network *network) {
-    const bool is_tiny =
-        network->architecture == ARCH_MLP && network->parameter_count * BLOCK_ROWS < LEAST_PRODUCTS;
+    const bool is_tiny = network_products(network) * BLOCK_ROWS < LEAST_PRODUCTS;
     return min_size(is_tiny ? MOST_BLOCK_ROWS : BLOCK_ROWS,
                     divide_up(BLOCK_FLOATS, widest_layer(network)));
 }
@@ -47,27 +46,12 @@ Range rows_of_block(const Network *network, size_t block) {
 }
 
 static Status fill_runner(Runner *runner, const Network *network, Trained trained) {
-    const size_t rows = full_block_rows(network);
-    size_t most = 0;
-    for (size_t block = 0; block <= block_of_row(network, rows); block++) {
-        const size_t count = rows_of_block(network, block).count;
-        most = max_size(most, convolutions_plan(runner->convs, network, count, count));
-    }
-    float *factors;
-    TRY(convolutions_make_room(&runner->pool, runner->convs, network, most));
-    TRY(POOL_ALLOC(&runner->pool, &runner->inputs, rows * network->layers[0].inputs));
-    for (size_t i = 0; i < COUNT_OF(runner->buffers); i++)
-        TRY(POOL_ALLOC(&runner->pool, &runner->buffers[i], rows * widest_layer(network)));
-    TRY(POOL_ALLOC(&runner->pool, &factors, network->statistics_count));
-    for (size_t l = 0; l < network->layer_count; l++) {
-        const Layer *layer = &network->layers[l];
-        const size_t at = layer->statistics.first;
-        runner->epilogues[l] = layer->has_norm
-                                   ? batch_norm_epilogue(factors + at, layer, trained.parameters,
-                                                         trained.statistics + at)
-                                   : plain_epilogue(layer, trained.parameters);
-    }
-    return OK;
+    size_t block_rows[MOST_BLOCK_ROWS];
+    const size_t sizes = block_of_row(network, full_block_rows(network)) + 1;
+    for (size_t block = 0; block < sizes; block++)
+        block_rows[block] = rows_of_block(network, block).count;
+    return pass_create_for_inference(&runner->pool, &runner->pass, network, trained.parameters,
+                                     trained.statistics, block_rows, sizes);
 }
 
 static void free_runner(Runner *runner) {
@@ -97,9 +81,8 @@ Status runner_borrow(Runner **runner, const Network *network, Trained trained, R
     (void)pthread_mutex_unlock(&idle_lock);
     if (*runner) return OK;
 
-    *runner = malloc(sizeof **runner);
+    *runner = calloc(1, sizeof **runner);
     if (!*runner) return FAIL("out of memory");
-    **runner = (Runner){network, .parameters = trained.parameters};
     const Status status = fill_runner(*runner, network, trained);
     if (status != OK) free_runner(*runner);
     return status;
@@ -112,16 +95,8 @@ void runner_return(Runner *runner, Runners *idle) {
     (void)pthread_mutex_unlock(&idle_lock);
 }
 
-void runner_run(Runner *runner, Range block) {
-    if (block.count != runner->block.count)
-        convolutions_plan(runner->convs, runner->network, block.count, block.count);
+Status runner_run(Runner *runner, Range block) {
     runner->block = block;
-    const float *values = runner->inputs;
-    for (size_t l = 0; l < runner->network->layer_count; l++) {
-        const Layer *layer = &runner->network->layers[l];
-        forward_map(layer, &runner->convs[l])(runner->buffers[l % 2], values,
-                                              runner->parameters + layer->weight.first, block.count,
-                                              &runner->epilogues[l], &runner->convs[l]);
-        values = runner->buffers[l % 2];
-    }
+    runner->pass.slot_rows = block.count;
+    return walk_forward(&runner->pass, 1);
 }

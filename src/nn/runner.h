@@ -2,14 +2,11 @@
 #pragma once
 
 #include "nn/inference.h"
+#include "nn/pass.h"
 
 typedef struct Runner Runner;
 struct Runner {
-    const Network *network;
-    const float *parameters;
-    Conv convs[MAX_LAYERS];
-    Epilogue epilogues[MAX_LAYERS];
-    float *inputs, *buffers[2];
+    Pass pass;
     Range block; // the last that was run, whose inputs and outputs are still there
     Pool pool;
     Runner *next_idle;
@@ -25,13 +22,4 @@ Range rows_of_block(const Network *network, size_t block);
 Status runner_borrow(Runner **runner, const Network *network, Trained trained, Range block);
 void runner_return(Runner *runner, Runners *idle);
 
-void runner_run(Runner *runner, Range block);
-
-static inline const float *runner_outputs(const Runner *runner) {
-    return runner->buffers[(runner->network->layer_count - 1) % 2];
-}
-
-// Room for a block of any layer, until the next run.
-static inline float *runner_scratch(const Runner *runner) {
-    return runner->buffers[runner->network->layer_count % 2];
-}
+Status runner_run(Runner *runner, Range block);

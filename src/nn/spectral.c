@@ -7,22 +7,29 @@
 #include "kernel/threads.h"
 
 enum { FIRST_ITERATIONS = 15 };
+static const float SHORTEST_LENGTH = 1e-12f; // keeps a matrix of zeros from giving NaN
 
 Status spectral_create(Pool *pool, Spectral *spectral, const Network *network,
                        const float *parameters) {
     *spectral = (Spectral){.network = network, .parameters = parameters};
-    for (size_t l = 0; l < network->layer_count; l++) {
-        TRY(POOL_ALLOC(pool, &spectral->left[l], weight_rows(&network->layers[l].shape)));
-        TRY(POOL_ALLOC(pool, &spectral->right[l], network->layers[l].shape.small_channels));
+    TRY(POOL_ALLOC(pool, &spectral->matrices, network->parameter_count));
+    for (size_t p = 0; p < network->parameter_count; p++) {
+        const Parameter *matrix = &network->parameters[p];
+        if (!matrix->is_matrix) continue;
+        SpectralMatrix *kept = &spectral->matrices[spectral->matrix_count++];
+        kept->matrix = matrix;
+        TRY(POOL_ALLOC(pool, &kept->left, weight_rows(&matrix->shape)));
+        TRY(POOL_ALLOC(pool, &kept->right, matrix->shape.small_channels));
     }
-    return POOL_ALLOC(pool, &spectral->normalised, network->parameter_count);
+    return POOL_ALLOC(pool, &spectral->normalised, network->floats);
 }
 
 void spectral_start(Spectral *spectral, uint64_t seed) {
     const RandomStream stream = {seed, RANDOM_DIRECTIONS, 0};
-    for (size_t l = 0; l < spectral->network->layer_count; l++) {
-        const Layer *layer = &spectral->network->layers[l];
-        random_normal(spectral->right[l], stream, layer->first_draw, layer->shape.small_channels);
+    for (size_t m = 0; m < spectral->matrix_count; m++) {
+        const Parameter *matrix = spectral->matrices[m].matrix;
+        random_normal(spectral->matrices[m].right, stream, matrix->first_draw,
+                      matrix->shape.small_channels);
     }
     for (int i = 0; i < FIRST_ITERATIONS; i++)
         spectral_iterate(spectral);
@@ -30,59 +37,63 @@ void spectral_start(Spectral *spectral, uint64_t seed) {
 
 // Gives the length that it had.
 static float make_unit(float *vector, size_t count) {
-    const float length = fmaxf((float)sqrt(dot_product(vector, vector, count)), 1e-12f);
+    const float length = fmaxf((float)sqrt(dot_product(vector, vector, count)), SHORTEST_LENGTH);
     for (size_t i = 0; i < count; i++)
         vector[i] /= length;
     return length;
 }
 
 // Multiplies by W or its transpose, as a dense layer on one sample.
-static void multiply(float *out, const float *in, const Spectral *spectral, size_t l,
+static void multiply(float *out, const float *in, const Spectral *spectral, const Parameter *matrix,
                      ConvMap *map) {
-    const Layer *layer = &spectral->network->layers[l];
-    const Conv dense = {.shape = {{UNIT_AXIS, UNIT_AXIS, UNIT_AXIS},
-                                  weight_rows(&layer->shape),
-                                  layer->shape.small_channels}};
-    map(out, in, spectral->parameters + layer->weight.first, 1,
-        &(Epilogue){.activation = NO_ACTIVATION}, &dense);
+    const Conv dense = {.shape =
+                            dense_shape(weight_rows(&matrix->shape), matrix->shape.small_channels)};
+    map(out, in, spectral->parameters + matrix->place.first, 1, &NO_EPILOGUE, &dense);
 }
 
 void spectral_iterate(Spectral *spectral) {
-    for (size_t l = 0; l < spectral->network->layer_count; l++) {
-        const Layer *layer = &spectral->network->layers[l];
-        multiply(spectral->left[l], spectral->right[l], spectral, l, conv_dense.up);
-        make_unit(spectral->left[l], weight_rows(&layer->shape));
+    for (size_t m = 0; m < spectral->matrix_count; m++) {
+        SpectralMatrix *kept = &spectral->matrices[m];
+        multiply(kept->left, kept->right, spectral, kept->matrix, conv_dense.up);
+        make_unit(kept->left, weight_rows(&kept->matrix->shape));
     }
     spectral_normalise(spectral);
 }
 
 void spectral_normalise(Spectral *spectral) {
-    for (size_t l = 0; l < spectral->network->layer_count; l++) {
-        const Layer *layer = &spectral->network->layers[l];
-        const float *weights = spectral->parameters + layer->weight.first;
-        float *normalised = spectral->normalised + layer->weight.first;
-        multiply(spectral->right[l], spectral->left[l], spectral, l, conv_dense.down);
-        spectral->singular_value[l] = make_unit(spectral->right[l], layer->shape.small_channels);
-        const float factor = 1 / spectral->singular_value[l];
-#pragma omp parallel for simd if (parallel : layer->weight.count >= PARALLEL_FROM)
-        for (size_t i = 0; i < layer->weight.count; i++)
+    for (size_t m = 0; m < spectral->matrix_count; m++) {
+        SpectralMatrix *kept = &spectral->matrices[m];
+        const Range place = kept->matrix->place;
+        const float *weights = spectral->parameters + place.first;
+        float *normalised = spectral->normalised + place.first;
+        multiply(kept->right, kept->left, spectral, kept->matrix, conv_dense.down);
+        kept->singular_value = make_unit(kept->right, kept->matrix->shape.small_channels);
+        const float factor = 1 / kept->singular_value;
+#pragma omp parallel for simd if (parallel : place.count >= PARALLEL_FROM)
+        for (size_t i = 0; i < place.count; i++)
             normalised[i] = factor * weights[i];
-        memcpy(spectral->normalised + layer->shift.first, spectral->parameters + layer->shift.first,
-               layer->shift.count * sizeof *weights);
+    }
+    for (size_t p = 0; p < spectral->network->parameter_count; p++) {
+        const Parameter *vector = &spectral->network->parameters[p];
+        if (vector->is_matrix) continue;
+        memcpy(spectral->normalised + vector->place.first,
+               spectral->parameters + vector->place.first, vector->place.count * sizeof(float));
     }
 }
 
 void spectral_backward(float *gradients, const Spectral *spectral) {
-    for (size_t l = 0; l < spectral->network->layer_count; l++) {
-        const Layer *layer = &spectral->network->layers[l];
-        const size_t columns = layer->shape.small_channels, stride = weight_stride(&layer->shape);
-        float *gradient = gradients + layer->weight.first;
-        const float along = (float)dot_product(gradient, spectral->normalised + layer->weight.first,
-                                               layer->weight.count);
-        const float factor = 1 / spectral->singular_value[l], *right = spectral->right[l];
-#pragma omp parallel for if (layer->weight.count >= PARALLEL_FROM)
-        for (size_t row = 0; row < weight_rows(&layer->shape); row++) {
-            const float left = along * spectral->left[l][row];
+    for (size_t m = 0; m < spectral->matrix_count; m++) {
+        const SpectralMatrix *kept = &spectral->matrices[m];
+        const ConvShape *shape = &kept->matrix->shape;
+        const Range place = kept->matrix->place;
+        const size_t columns = shape->small_channels, stride = weight_stride(shape);
+        float *gradient = gradients + place.first;
+        const float along =
+            (float)dot_product(gradient, spectral->normalised + place.first, place.count);
+        const float factor = 1 / kept->singular_value, *right = kept->right;
+#pragma omp parallel for if (place.count >= PARALLEL_FROM)
+        for (size_t row = 0; row < weight_rows(shape); row++) {
+            const float left = along * kept->left[row];
             for (size_t c = 0; c < columns; c++)
                 gradient[row * stride + c] =
                     factor * (gradient[row * stride + c] - left * right[c]);

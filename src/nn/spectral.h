@@ -5,11 +5,17 @@
 #include "nn/network.h"
 
 typedef struct {
+    const Parameter *matrix;
+    float *left, *right;
+    float singular_value;
+} SpectralMatrix;
+
+typedef struct {
     const Network *network;
     const float *parameters;
     float *normalised; // the parameters that the network runs on
-    float *left[MAX_LAYERS], *right[MAX_LAYERS];
-    float singular_value[MAX_LAYERS];
+    SpectralMatrix *matrices;
+    size_t matrix_count;
 } Spectral;
 
 Status spectral_create(Pool *pool, Spectral *spectral, const Network *network,

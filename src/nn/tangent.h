@@ -1,17 +1,27 @@
-// The parameter gradient of a directional derivative, which is what the gradient penalty needs.
+// What a gradient penalty needs of a critic: its values between two samples, and the parameter
+// gradient of a directional derivative there.
 //
-// Let slot s of a pass hold the deltas of the score D, and let u be a direction in the inputs. The
-// gradient of u . dD/dx in a layer's weights is (tangent of its input) x (its delta), plus, for
-// curved activations, (its input) x (a second-order delta). Both have the form of an ordinary
-// weight gradient, so this leaves them in the pass for pass_parameter_gradients() to sum.
+// Let a slot of a pass hold the deltas of the score D, and let u be a direction at the critic's
+// view x. The gradient of u . dD/dx in a layer's weights is (tangent of its input) x (its delta),
+// plus, where the critic is curved, (its input) x (a second-order delta). Both have the form of an
+// ordinary weight gradient, so they are left in the pass for walk_parameter_gradients() to sum.
 #pragma once
 
 #include "nn/pass.h"
 
-// The slots that the two terms fill, from s on. With 1, biases get nothing from slot s. With 2,
-// they get the second-order deltas there. The tangents are always in the last of them.
+// The slots of a critic's pass.
+enum { FAKE_SLOT, REAL_SLOT, MIXED_SLOT };
+
+// walk_forward() for the three slots. The view of each mixed sample is that of the fake one, moved
+// by its `real_share` towards that of the real one. All three must have been fed their conditions.
+Status tangent_forward_mixed(Pass *pass, const float *real_share);
+
+// The slots that the two terms fill, from MIXED_SLOT on. With 1, biases get nothing from that slot.
+// With 2, they get the second-order deltas there. The tangents are always in the last of them.
 size_t tangent_slots(const Network *network);
 
-// u is in the inputs of the tangents' slot. `scratch` has room for one slot of the widest layer.
-// The network has no batch norm, and no activation on its output.
-void tangent_propagate(Pass *pass, size_t slot, float *scratch);
+// Where u goes: [slot_rows x the view's floats].
+float *tangent_direction(const Pass *pass);
+
+// After the backward walk of the mixed slot. The network has no batch norm.
+Status tangent_propagate(Pass *pass);

@@ -9,6 +9,7 @@
 #include "comm/node.h"
 #include "store/run_folder.h"
 #include "train/state_dict.h"
+#include "train/warm_start.h"
 
 static Status settings_name(Pool *pool, const char **name, const OptionSet *set) {
     const char *title = set->group->title;
@@ -27,14 +28,40 @@ static Status write_settings(Archive *archive, Settings *settings) {
     return OK;
 }
 
+// Format 1 has no text. Its networks are what the mlp and dcgan builders make of its settings.
+Status checkpoint_read_networks(Pool *pool, NetworkOptions *options, const Checkpoint *checkpoint) {
+    options->recorded = NULL;
+    return checkpoint->format == 1
+               ? OK
+               : archive_get_text(pool, checkpoint->archive, &options->recorded, "networks");
+}
+
+static Status read_group(Pool *pool, const OptionSet *set, const Checkpoint *checkpoint,
+                         Precedence precedence) {
+    const char *name, *text;
+    TRY(settings_name(pool, &name, set));
+    TRY(archive_get_text(pool, checkpoint->archive, &text, name));
+    return config_apply(pool, (const OptionSet[]){*set, {0}}, text, checkpoint->path, precedence);
+}
+
+// The recorded text stands in for the old run's file, which may be gone. Built-in networks are
+// built again for a new run, so that they fit its data.
+static Status read_network_group(Pool *pool, const OptionSet *set, const Checkpoint *checkpoint,
+                                 Precedence precedence) {
+    NetworkOptions *options = set->values;
+    const bool has_own_file = options->networks;
+    TRY(read_group(pool, set, checkpoint, precedence));
+    const bool keeps_networks = precedence == REFUSE_CHANGES || options->networks;
+    return keeps_networks && !has_own_file ? checkpoint_read_networks(pool, options, checkpoint)
+                                           : OK;
+}
+
 Status checkpoint_read_settings(Pool *pool, const OptionSet *sets, const Checkpoint *checkpoint,
                                 Precedence precedence) {
-    for (const OptionSet *set = sets; set->group; set++) {
-        const char *name, *text;
-        TRY(settings_name(pool, &name, set));
-        TRY(archive_get_text(pool, checkpoint->archive, &text, name));
-        TRY(config_apply(pool, (const OptionSet[]){*set, {0}}, text, checkpoint->path, precedence));
-    }
+    for (const OptionSet *set = sets; set->group; set++)
+        TRY(set->group == &network_option_group
+                ? read_network_group(pool, set, checkpoint, precedence)
+                : read_group(pool, set, checkpoint, precedence));
     return OK;
 }
 
@@ -90,12 +117,14 @@ static Status transfer_rank_state(Archive *archive, Transfer transfer, Trainer *
     for (size_t i = 0; i < COUNT_OF(counters); i++)
         TRY(transfer == SAVE ? archive_set_attribute(archive, counters[i].name, *counters[i].value)
                              : archive_attribute(archive, counters[i].value, counters[i].name));
-    for (size_t l = 0; trainer->spectral.network && l < trainer->gan.critic.layer_count; l++) {
-        const Layer *layer = &trainer->gan.critic.layers[l];
-        TRY(transfer_vector(archive, transfer, spectral, layer->module, "left",
-                            trainer->spectral.left[l], weight_rows(&layer->shape)));
-        TRY(transfer_vector(archive, transfer, spectral, layer->module, "right",
-                            trainer->spectral.right[l], layer->shape.small_channels));
+    for (size_t m = 0; m < trainer->spectral.matrix_count; m++) {
+        const SpectralMatrix *kept = &trainer->spectral.matrices[m];
+        const Layer *layer = &trainer->gan.critic.layers[kept->matrix->layer];
+        const ConvShape *shape = &kept->matrix->shape;
+        TRY(transfer_vector(archive, transfer, spectral, layer, "left", kept->left,
+                            weight_rows(shape)));
+        TRY(transfer_vector(archive, transfer, spectral, layer, "right", kept->right,
+                            shape->small_channels));
     }
     return OK;
 }
@@ -108,6 +137,7 @@ Status checkpoint_write(const char *path, Trainer *trainer, Settings *settings,
     TRY(archive_set_attribute(archive, "format_version", CHECKPOINT_FORMAT));
     TRY(archive_set_attribute(archive, "data_fingerprint", (int64_t)data_fingerprint));
     TRY(write_settings(archive, settings));
+    TRY(archive_put_text(archive, "networks", trainer->gan.text));
     TRY(codec_save(archive, trainer->codec));
     TRY(facts_save(archive, trainer->data_facts));
     TRY(transfer_both_networks(archive, SAVE, trainer));
@@ -115,7 +145,24 @@ Status checkpoint_write(const char *path, Trainer *trainer, Settings *settings,
     return archive_commit(archive);
 }
 
+// A --networks file may move or change its comments, but not its layers.
+static Status refuse_other_networks(const Trainer *trainer, const Checkpoint *checkpoint) {
+    SCOPED_POOL(scratch);
+    NetworkOptions recorded = *trainer->network_options;
+    Gan gan;
+    if (!recorded.networks || recorded.recorded) return OK;
+    TRY(checkpoint_read_networks(&scratch, &recorded, checkpoint));
+    recorded.networks = NULL;
+    TRY(gan_build(&scratch, &gan, &recorded, &trainer->gan.form));
+    if (strcmp(gan.text, trainer->gan.text) == 0) return OK;
+    return FAIL_USAGE(
+        "--networks %s does not have the layers of %s, and they cannot change in a run. "
+        "Leave it out to continue, or choose another --out",
+        trainer->network_options->networks, checkpoint->path);
+}
+
 Status checkpoint_resume(Trainer *trainer, const Checkpoint *checkpoint) {
+    TRY(refuse_other_networks(trainer, checkpoint));
     TRY(node_barrier()); // no rank is still reading the random weights
     if (node_rank() == 0) TRY(transfer_both_networks(checkpoint->archive, LOAD, trainer));
     TRY(transfer_rank_state(checkpoint->archive, LOAD, trainer));
@@ -124,29 +171,8 @@ Status checkpoint_resume(Trainer *trainer, const Checkpoint *checkpoint) {
     return OK;
 }
 
-static Status read_old_weights(Trainer *trainer, Archive *archive) {
-    SCOPED_POOL(scratch);
-    const Weights *generator = &trainer->generator, *critic = &trainer->critic;
-    TRY(status_in(transfer_parameters(archive, LOAD, "generator", &trainer->gan.generator,
-                                      generator->parameters),
-                  "--init-from needs a generator of the same shape"));
-    if (generator->average)
-        memcpy(generator->average, generator->parameters, generator->count * sizeof(float));
-    float *old; // apart, so that a critic that half fits leaves nothing behind
-    TRY(POOL_ALLOC(&scratch, &old, critic->count));
-    if (transfer_parameters(archive, LOAD, "critic", &trainer->gan.critic, old) == OK)
-        memcpy(critic->parameters, old, critic->count * sizeof *old);
-    else
-        log_warning("the old critic does not fit, so it starts afresh (%s)", status_message());
-    return OK;
-}
-
 Status checkpoint_seed_weights(Trainer *trainer, const Checkpoint *checkpoint) {
-    TRY(node_barrier());
-    if (node_rank() == 0) TRY(read_old_weights(trainer, checkpoint->archive));
-    TRY(node_barrier());
-    if (trainer->spectral.network) spectral_start(&trainer->spectral, trainer->options->seed);
-    return OK;
+    return warm_start(trainer, checkpoint->path);
 }
 
 Status checkpoint_open(Pool *pool, Checkpoint *checkpoint, const char *path) {
@@ -158,6 +184,7 @@ Status checkpoint_open(Pool *pool, Checkpoint *checkpoint, const char *path) {
     if (format > CHECKPOINT_FORMAT)
         return FAIL("%s has format_version %lld, and this wgan_dist reads up to %d; upgrade it",
                     path, (long long)format, CHECKPOINT_FORMAT);
+    checkpoint->format = format;
     TRY(archive_attribute(checkpoint->archive, &fingerprint, "data_fingerprint"));
     checkpoint->data_fingerprint = (uint64_t)fingerprint;
     return archive_attribute(checkpoint->archive, &checkpoint->step, "step");

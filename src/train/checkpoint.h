@@ -4,12 +4,12 @@
 #include "config/config_file.h"
 #include "train/trainer.h"
 
-enum { CHECKPOINT_FORMAT = 1 };
+enum { CHECKPOINT_FORMAT = 2 };
 
 typedef struct {
     const char *path;
     Archive *archive;
-    int64_t step;
+    int64_t format, step;
     uint64_t data_fingerprint;
 } Checkpoint;
 
@@ -29,6 +29,9 @@ Status checkpoint_open(Pool *pool, Checkpoint *checkpoint, const char *path);
 // Applies what the checkpoint has recorded for each of `sets`, which are from EXPERIMENT_SETS.
 Status checkpoint_read_settings(Pool *pool, const OptionSet *sets, const Checkpoint *checkpoint,
                                 Precedence precedence);
+
+// Sets options->recorded to the text of the checkpoint's networks.
+Status checkpoint_read_networks(Pool *pool, NetworkOptions *options, const Checkpoint *checkpoint);
 
 // The network that samples or scores. `name` is "generator" or "critic".
 Status checkpoint_read_final(Trained final, const Checkpoint *checkpoint, const char *name,

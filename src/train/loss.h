@@ -7,9 +7,8 @@ typedef struct {
     double value, slope;
 } Term;
 
-typedef Term TermOfScore(double score);
-
-TermOfScore score_itself;
+// Beyond a `margin` above 0, a score that is on the right side of 0 earns the critic nothing more.
+typedef Term TermOfScore(double score, double margin);
 
 typedef enum { UNCONSTRAINED, CLIPPED, PENALISED, SPECTRALLY_NORMALISED } Constraint;
 

@@ -5,8 +5,8 @@
 
 static Status read_network(Pool *pool, Trained *trained, const Checkpoint *checkpoint,
                            const char *name, const Network *network) {
-    TRY(POOL_ALLOC(pool, &trained->parameters, network->parameter_count));
-    TRY(POOL_ALLOC(pool, &trained->statistics, network->statistics_count));
+    TRY(POOL_ALLOC(pool, &trained->parameters, network->floats));
+    TRY(POOL_ALLOC(pool, &trained->statistics, network->statistics_floats));
     TRY(runners_create(pool, &trained->idle));
     return checkpoint_read_final(*trained, checkpoint, name, network);
 }
@@ -28,7 +28,9 @@ Status model_open(Pool *pool, Model **opened, const char *run) {
     TRY(facts_load(pool, &model->data_facts, checkpoint.archive));
     model->step = checkpoint.step;
     model->data_fingerprint = checkpoint.data_fingerprint;
-    TRY(gan_build(&model->gan, &settings->network, codec_form(codec)));
+    TRY(checkpoint_read_networks(pool, &settings->network, &checkpoint));
+    TRY(gan_build(pool, &model->gan, &settings->network, codec_form(codec)));
+    settings->network.latent = (int64_t)model->gan.latent; // a --networks file has its own
     TRY(read_network(pool, &model->generator, &checkpoint, "generator", &model->gan.generator));
     return read_network(pool, &model->critic, &checkpoint, "critic", &model->gan.critic);
 }

@@ -8,119 +8,215 @@
 
 enum { CHUNK = 512 }; // floats that go through every stage while they are in the L1 cache
 
+static const float EPSILON = 1e-8f;
+static const double ADAM_SHARE_OF_MUON = 0.35; // of the rate, for what Muon does not take
+
 // PyTorch's formulas. RMSProp is Adam without momentum and bias correction.
 typedef struct {
     float beta1, rest1, beta2, rest2; // each rest is 1 - beta, taken in double
-    float step_size, root_correction, clip, average_rate;
+    float step_size, root_correction, muon_step_size, clip, average_rate;
 } Rule;
 
-Status weights_create(Pool *pool, Weights *weights, size_t count, const TrainingOptions *options,
-                      bool averaged) {
+static Status create_muon(Pool *pool, Weights *weights, const Network *network) {
+    TRY(POOL_ALLOC(pool, &weights->matrices, network->parameter_count));
+    for (size_t p = 0; p < network->parameter_count; p++)
+        if (muon_takes(network, &network->parameters[p]))
+            weights->matrices[weights->matrix_count++] = network->parameters[p].place;
+    return muon_create(pool, &weights->muon, network);
+}
+
+static bool has_momentum(const TrainingOptions *options) {
+    return options->optimizer == MUON || (options->optimizer == ADAM && options->beta1 > 0);
+}
+
+double weights_bytes(const Network *network, const TrainingOptions *options, bool averaged) {
+    int arrays = 2 + node_size(); // parameters, second moments, and each rank's gradients
+    if (has_momentum(options)) arrays++;
+    if (averaged) arrays++;
+    return (double)arrays * (double)network->floats * sizeof(float);
+}
+
+Status weights_create(Pool *pool, Weights *weights, const Network *network,
+                      const TrainingOptions *options, bool averaged) {
+    const size_t count = network->floats;
     *weights = (Weights){.count = count};
     TRY(NODE_ALLOC(pool, &weights->parameters, count));
     TRY(NODE_ALLOC(pool, &weights->second_moment, count));
-    if (options->optimizer == ADAM && options->beta1 > 0)
-        TRY(NODE_ALLOC(pool, &weights->first_moment, count));
+    if (has_momentum(options)) TRY(NODE_ALLOC(pool, &weights->first_moment, count));
     if (averaged) TRY(NODE_ALLOC(pool, &weights->average, count));
     TRY(NODE_ALLOC(pool, &weights->node_gradients, node_size() * count));
     weights->gradients = weights->node_gradients + node_rank() * count;
-    return OK;
+    return options->optimizer == MUON ? create_muon(pool, weights, network) : OK;
 }
 
 static Rule rule_for(const TrainingOptions *options, Update update) {
     const double t = (double)update.number;
-    const bool is_adam = options->optimizer == ADAM;
+    const double rate =
+        update.learning_rate * (options->optimizer == MUON ? ADAM_SHARE_OF_MUON : 1);
+    const bool corrects_bias = options->optimizer != RMSPROP;
     return (Rule){
         .beta1 = options->beta1,
         .rest1 = 1 - options->beta1,
         .beta2 = options->beta2,
         .rest2 = 1 - options->beta2,
-        .step_size = update.learning_rate / (is_adam ? 1 - pow(options->beta1, t) : 1),
-        .root_correction = is_adam ? 1 / sqrt(1 - pow(options->beta2, t)) : 1,
+        .step_size = corrects_bias ? rate / (1 - pow(options->beta1, t)) : rate,
+        .root_correction = corrects_bias ? 1 / sqrt(1 - pow(options->beta2, t)) : 1,
+        .muon_step_size = update.learning_rate,
         .clip = update.clip > 0 ? update.clip : INFINITY,
         // Early on the average spans about a tenth of the run, so that it helps short runs too.
         .average_rate = 1 - fmin(options->ema, t / (t + 9)),
     };
 }
 
-ALWAYS_INLINE void sum_ranks(float *sum, const Weights *weights, int ranks, Range part) {
-    const float *so_far = weights->node_gradients + part.first;
+// Gives the sum of the gradients of the node's first `ranks`, which is in `sum` unless that is one.
+ALWAYS_INLINE const float *sum_ranks(float *sum, const Weights *weights, int ranks, Range chunk) {
+    const float *so_far = weights->node_gradients + chunk.first;
     for (int rank = 1; rank < ranks; rank++, so_far = sum) {
-        const float *term = weights->node_gradients + rank * weights->count + part.first;
-#pragma omp simd
-        for (size_t i = 0; i < part.count; i++)
-            sum[i] = so_far[i] + term[i];
-    }
-}
-
-ALWAYS_INLINE void update_chunk(const Weights *weights, const float *gradient, Rule rule,
-                                Range chunk) {
-    float *parameters = weights->parameters + chunk.first;
-    float *squares = weights->second_moment + chunk.first;
-    const float *direction = gradient;
-    if (weights->first_moment) {
-        float *momentum = weights->first_moment + chunk.first;
+        const float *term = weights->node_gradients + rank * weights->count + chunk.first;
 #pragma omp simd
         for (size_t i = 0; i < chunk.count; i++)
-            momentum[i] = rule.beta1 * momentum[i] + rule.rest1 * gradient[i];
-        direction = momentum;
+            sum[i] = so_far[i] + term[i];
     }
+    return so_far;
+}
+
+ALWAYS_INLINE const float *update_momentum(const Weights *weights, const float *gradient, Rule rule,
+                                           Range chunk) {
+    float *momentum = weights->first_moment + chunk.first;
 #pragma omp simd
-    for (size_t i = 0; i < chunk.count; i++) {
-        const float square = rule.beta2 * squares[i] + rule.rest2 * gradient[i] * gradient[i];
-        const float scale = sqrtf(square) * rule.root_correction + 1e-8f;
-        const float moved = parameters[i] - rule.step_size * direction[i] / scale;
-        const float raised = moved < -rule.clip ? -rule.clip : moved;
-        parameters[i] = raised > rule.clip ? rule.clip : raised;
-        squares[i] = square;
-    }
+    for (size_t i = 0; i < chunk.count; i++)
+        momentum[i] = rule.beta1 * momentum[i] + rule.rest1 * gradient[i];
+    return momentum;
+}
+
+// Written so that NaN passes through.
+ALWAYS_INLINE float clipped(float value, float bound) {
+    const float raised = value < -bound ? -bound : value;
+    return raised > bound ? bound : raised;
+}
+
+ALWAYS_INLINE void update_average(const Weights *weights, Rule rule, Range chunk) {
     if (!weights->average) return;
+    const float *parameters = weights->parameters + chunk.first;
     float *average = weights->average + chunk.first;
 #pragma omp simd
     for (size_t i = 0; i < chunk.count; i++)
         average[i] += rule.average_rate * (parameters[i] - average[i]);
 }
 
-// Sums the gradients of the node's first `ranks`. With a rule, applies it; without, keeps the sum.
-VECTORISED static void sweep(const Weights *weights, int ranks, const Rule *rule, Range part) {
+ALWAYS_INLINE void adaptive_step(const Weights *weights, const float *gradient, Rule rule,
+                                 Range chunk) {
+    float *parameters = weights->parameters + chunk.first;
+    float *squares = weights->second_moment + chunk.first;
+    const float *direction =
+        weights->first_moment ? update_momentum(weights, gradient, rule, chunk) : gradient;
+#pragma omp simd
+    for (size_t i = 0; i < chunk.count; i++) {
+        const float square = rule.beta2 * squares[i] + rule.rest2 * gradient[i] * gradient[i];
+        const float scale = sqrtf(square) * rule.root_correction + EPSILON;
+        parameters[i] = clipped(parameters[i] - rule.step_size * direction[i] / scale, rule.clip);
+        squares[i] = square;
+    }
+    update_average(weights, rule, chunk);
+}
+
+ALWAYS_INLINE void muon_step(const Weights *weights, const float *direction, Rule rule,
+                             Range chunk) {
+    float *parameters = weights->parameters + chunk.first;
+#pragma omp simd
+    for (size_t i = 0; i < chunk.count; i++)
+        parameters[i] = clipped(parameters[i] - rule.muon_step_size * direction[i], rule.clip);
+    update_average(weights, rule, chunk);
+}
+
+// What a sweep does with the summed gradients. For Muon's matrices, the first rank's gradients then
+// make way for the directions.
+typedef enum { KEEP_SUM, STEP_ADAPTIVELY, GATHER_MOMENTUM, FOLLOW_DIRECTIONS, PASS_OVER } Action;
+
+typedef struct {
+    Action on_matrices, on_others; // the matrices are Muon's
+    int ranks;                     // of the node, whose gradients are still to be summed
+    Rule rule;
+} Sweep;
+
+VECTORISED static void act(const Weights *weights, const Sweep *sweep, Action action, Range part) {
     float sum[CHUNK];
-    for (size_t first = part.first; first < range_end(part); first += CHUNK) {
+    for (size_t first = part.first; action != PASS_OVER && first < range_end(part);
+         first += CHUNK) {
         const Range chunk = {first, min_size(CHUNK, range_end(part) - first)};
         float *in_place = weights->node_gradients + first;
-        sum_ranks(rule ? sum : in_place, weights, ranks, chunk);
-        if (rule) update_chunk(weights, ranks > 1 ? sum : in_place, *rule, chunk);
+        const float *gradient =
+            sum_ranks(action == KEEP_SUM ? in_place : sum, weights, sweep->ranks, chunk);
+        if (action == STEP_ADAPTIVELY) {
+            adaptive_step(weights, gradient, sweep->rule, chunk);
+        } else if (action == GATHER_MOMENTUM) {
+            update_momentum(weights, gradient, sweep->rule, chunk);
+            memset(in_place, 0, chunk.count * sizeof *in_place);
+        } else if (action == FOLLOW_DIRECTIONS) {
+            muon_step(weights, gradient, sweep->rule, chunk);
+        }
     }
 }
 
+static void sweep_part(const Weights *weights, const Sweep *sweep, Range part) {
+    size_t done = 0;
+    for (size_t m = 0; m < weights->matrix_count; m++) {
+        const Range matrix = weights->matrices[m], before = {done, matrix.first - done};
+        act(weights, sweep, sweep->on_others, range_overlap(before, part));
+        act(weights, sweep, sweep->on_matrices, range_overlap(matrix, part));
+        done = range_end(matrix);
+    }
+    act(weights, sweep, sweep->on_others,
+        range_overlap((Range){done, weights->count - done}, part));
+}
+
 // Every thread of every rank of the node takes its own part.
-static void sweep_together(const Weights *weights, int ranks, const Rule *rule, Range part) {
+static void sweep_together(const Weights *weights, const Sweep *sweep, Range part) {
     const Range ours = range_part_aligned(part.count, node_rank(), node_size(), SIMD_FLOATS);
 #pragma omp parallel if (ours.count >= PARALLEL_FROM)
     {
         const Range mine = thread_share(ours.count, SIMD_FLOATS);
-        sweep(weights, ranks, rule, (Range){part.first + ours.first + mine.first, mine.count});
+        sweep_part(weights, sweep, (Range){part.first + ours.first + mine.first, mine.count});
     }
+}
+
+static void sum_in_node(const Weights *weights, Range part) {
+    if (node_size() > 1)
+        sweep_together(weights, &(Sweep){KEEP_SUM, KEEP_SUM, .ranks = node_size()}, part);
 }
 
 Status weights_start_early_sum(Weights *weights) {
     if (!weights->early.count) return OK;
     TRY(node_barrier());
-    if (node_size() > 1) sweep_together(weights, node_size(), NULL, weights->early);
+    sum_in_node(weights, weights->early);
     TRY(node_barrier());
     return background_sum_start(weights->early_sum);
 }
 
+// A direction is zero on all nodes but that of its rank, so a sum gives every node all of them.
+static Status move_matrices(Weights *weights, Rule rule) {
+    const size_t first = weights->matrices->first;
+    const Range span = {first, range_end(weights->matrices[weights->matrix_count - 1]) - first};
+    TRY(node_barrier());
+    TRY(muon_find_directions(weights->node_gradients, weights->first_moment, weights->muon));
+    TRY(node_count() > 1 ? node_sum_across(weights->node_gradients + span.first, span.count)
+                         : node_barrier());
+    sweep_together(weights, &(Sweep){FOLLOW_DIRECTIONS, PASS_OVER, 1, rule},
+                   (Range){0, weights->count});
+    return OK;
+}
+
 Status weights_update(Weights *weights, const TrainingOptions *options, Update update) {
-    const Rule rule = rule_for(options, update);
-    int unsummed = node_size();
+    Sweep sweep = {GATHER_MOMENTUM, STEP_ADAPTIVELY, node_size(), rule_for(options, update)};
     TRY(background_sum_finish(weights->early_sum));
     TRY(node_barrier());
     if (node_count() > 1) {
         const Range late = range_rest(weights->count, weights->early);
-        if (unsummed > 1) sweep_together(weights, unsummed, NULL, late);
+        sum_in_node(weights, late);
         TRY(node_sum_across(weights->node_gradients + late.first, late.count));
-        unsummed = 1;
+        sweep.ranks = 1;
     }
-    sweep_together(weights, unsummed, &rule, (Range){0, weights->count});
+    sweep_together(weights, &sweep, (Range){0, weights->count});
+    if (weights->matrix_count) TRY(move_matrices(weights, sweep.rule));
     return node_barrier();
 }

@@ -1,9 +1,8 @@
 // A network's parameters with their optimizer state, and the update that all ranks make together.
 #pragma once
 
-#include "base/numbers.h"
 #include "comm/background_sum.h"
-#include "config/settings.h"
+#include "train/muon.h"
 
 // Flat arrays of `count` floats. All but `gradients` are one copy for the whole node.
 typedef struct {
@@ -14,6 +13,11 @@ typedef struct {
     float *average;        // NULL if not kept
     float *gradients;      // this rank's term of the sum over ranks
     float *node_gradients; // [node_size x count], which holds `gradients`
+
+    // With Muon: the places of the matrices that it takes, in rising order.
+    Muon *muon;
+    Range *matrices;
+    size_t matrix_count;
 
     // The parameters whose gradients are summed ahead of the rest, if any: see overlap.h.
     Range early, early_layers;
@@ -27,12 +31,15 @@ typedef struct {
 } Update;
 
 // Collective.
-Status weights_create(Pool *pool, Weights *weights, size_t count, const TrainingOptions *options,
-                      bool averaged);
+Status weights_create(Pool *pool, Weights *weights, const Network *network,
+                      const TrainingOptions *options, bool averaged);
+
+// What weights_create() takes on one node.
+double weights_bytes(const Network *network, const TrainingOptions *options, bool averaged);
 
 // Collective. Needs only the early gradients.
 Status weights_start_early_sum(Weights *weights);
 
-// Collective. Sums the gradients over the ranks, then applies RMSProp or Adam, clipping and weight
-// averaging in one pass.
+// Collective. Sums the gradients over the ranks, then applies the optimizer, clipping and weight
+// averaging. With RMSProp and Adam, that is one pass.
 Status weights_update(Weights *weights, const TrainingOptions *options, Update update);

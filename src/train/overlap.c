@@ -2,25 +2,23 @@
 
 #include <math.h>
 
+#include "nn/walk.h"
+
 // A core does about this much arithmetic in 10 ms, and while one float crosses a 1 Gbit/s link.
 static const double LEAST_HIDDEN_FLOPS = 1e9, FLOPS_PER_PARAMETER = 3200;
 
 static Range parameters_of(const Network *network, Range layers) {
-    const size_t first = network->layers[layers.first].weight.first;
+    const size_t first = network->layers[layers.first].weight.place.first;
     const size_t end = range_end(layers) == network->layer_count
-                           ? network->parameter_count
-                           : network->layers[range_end(layers)].weight.first;
+                           ? network->floats
+                           : network->layers[range_end(layers)].weight.place.first;
     return (Range){first, end - first};
 }
 
 static double gradient_flops(const Network *network, Range layers, size_t rows) {
     double flops = 0;
-    for (size_t l = layers.first; l < range_end(layers); l++) {
-        const Layer *layer = &network->layers[l];
-        const double points =
-            (double)(layer->upward ? layer->inputs : layer->outputs) / layer->shape.small_channels;
-        flops += 2 * points * rows * weight_count(&layer->shape);
-    }
+    for (size_t l = layers.first; l < range_end(layers); l++)
+        flops += 2 * layer_products(&network->layers[l]) * (double)rows;
     return flops;
 }
 
@@ -31,7 +29,7 @@ Status overlap_plan(Pool *pool, Weights *weights, const Network *network, size_t
         for (int side = 0; side < 2; side++) {
             const Range early = parameters_of(network, sides[side]);
             const double hidden = fmin(FLOPS_PER_PARAMETER * early.count,
-                                       gradient_flops(network, sides[!side], rows));
+                                       gradient_flops(network, sides[1 - side], rows));
             if (hidden <= most_hidden) continue;
             most_hidden = hidden;
             weights->early_layers = sides[side];
@@ -46,9 +44,9 @@ Status overlap_plan(Pool *pool, Weights *weights, const Network *network, size_t
 
 Status overlap_gradients(Pass *pass, Weights *weights, Range weight_slots, Range bias_slots) {
     const Range late_layers = range_rest(pass->network->layer_count, weights->early_layers);
-    pass_parameter_gradients(pass, weights->gradients, weights->early_layers, weight_slots,
+    walk_parameter_gradients(pass, weights->gradients, weights->early_layers, weight_slots,
                              bias_slots);
     TRY(weights_start_early_sum(weights));
-    pass_parameter_gradients(pass, weights->gradients, late_layers, weight_slots, bias_slots);
+    walk_parameter_gradients(pass, weights->gradients, late_layers, weight_slots, bias_slots);
     return OK;
 }

@@ -9,6 +9,6 @@
 // largest shard in all the slots. The choice depends on sizes alone, so runs stay repeatable.
 Status overlap_plan(Pool *pool, Weights *weights, const Network *network, size_t rows);
 
-// Collective. pass_parameter_gradients() for every layer. weights_update() must be the next thing
+// Collective. walk_parameter_gradients() for every layer. weights_update() must be the next thing
 // to use the gradients or MPI.
 Status overlap_gradients(Pass *pass, Weights *weights, Range weight_slots, Range bias_slots);

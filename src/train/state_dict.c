@@ -1,13 +1,17 @@
 #include "train/state_dict.h"
 
-Status transfer_vector(Archive *archive, Transfer transfer, const char *group, int module,
+static Status transfer_array(Archive *archive, Transfer transfer, const char *path, float *values,
+                             size_t count) {
+    return transfer == SAVE ? archive_put_vector(archive, path, ARCHIVE_FLOAT, values, count)
+                            : archive_get(archive, values, path, ARCHIVE_FLOAT, count);
+}
+
+Status transfer_vector(Archive *archive, Transfer transfer, const char *group, const Layer *layer,
                        const char *name, float *values, size_t count) {
     SCOPED_POOL(scratch);
     const char *path;
-    if (!count) return OK;
-    TRY(pool_format(&scratch, &path, "%s/%d.%s", group, module, name));
-    return transfer == SAVE ? archive_put_vector(archive, path, ARCHIVE_FLOAT, values, count)
-                            : archive_get(archive, values, path, ARCHIVE_FLOAT, count);
+    TRY(pool_format(&scratch, &path, "%s/%s.%s", group, layer->name, name));
+    return transfer_array(archive, transfer, path, values, count);
 }
 
 // Ours is [kernel][large][small]. PyTorch's is [small][large][kernel] for linear layers,
@@ -28,33 +32,34 @@ static void reorder(float *ours, float *theirs, const ConvShape *shape, Transfer
     }
 }
 
-static Status transfer_weight(Archive *archive, Transfer transfer, const char *group, int axes,
-                              const Layer *layer, float *weight) {
+static Status transfer_matrix(Archive *archive, Transfer transfer, const char *path,
+                              const Parameter *matrix, float *weights) {
     SCOPED_POOL(scratch);
-    const char *path;
+    const ConvShape *shape = &matrix->shape;
+    const int axes = matrix->kernel_axes;
     float *theirs;
-    TRY(pool_format(&scratch, &path, "%s/%d.weight", group, layer->module));
-    TRY(POOL_ALLOC(&scratch, &theirs, weight_count(&layer->shape)));
+    TRY(POOL_ALLOC(&scratch, &theirs, weight_count(shape)));
     if (transfer == LOAD)
-        TRY(archive_get(archive, theirs, path, ARCHIVE_FLOAT, weight_count(&layer->shape)));
-    reorder(weight, theirs, &layer->shape, transfer);
+        TRY(archive_get(archive, theirs, path, ARCHIVE_FLOAT, weight_count(shape)));
+    reorder(weights, theirs, shape, transfer);
     if (transfer == LOAD) return OK;
-    size_t shape[2 + MAX_AXES] = {layer->shape.small_channels, layer->shape.large_channels};
+    size_t extents[2 + MAX_AXES] = {shape->small_channels, shape->large_channels};
     for (int i = 0; i < axes; i++)
-        shape[2 + i] = layer->shape.axes[MAX_AXES - axes + i].kernel;
-    return archive_put(archive, path, ARCHIVE_FLOAT, theirs, 2 + axes, shape);
+        extents[2 + i] = shape->axes[MAX_AXES - axes + i].kernel;
+    return archive_put(archive, path, ARCHIVE_FLOAT, theirs, 2 + axes, extents);
 }
 
 Status transfer_parameters(Archive *archive, Transfer transfer, const char *group,
                            const Network *network, float *values) {
-    for (const Layer *layer = network->layers; layer <= last_layer(network); layer++) {
-        const int owner = layer->module + layer->has_norm; // of the scale and shift
-        TRY(transfer_weight(archive, transfer, group, network->axes, layer,
-                            values + layer->weight.first));
-        TRY(transfer_vector(archive, transfer, group, owner, "weight", values + layer->scale.first,
-                            layer->scale.count));
-        TRY(transfer_vector(archive, transfer, group, owner, "bias", values + layer->shift.first,
-                            layer->shift.count));
+    SCOPED_POOL(scratch);
+    for (size_t p = 0; p < network->parameter_count; p++) {
+        const Parameter *parameter = &network->parameters[p];
+        float *own = values + parameter->place.first;
+        const char *path;
+        TRY(pool_format(&scratch, &path, "%s/%s", group, parameter->name));
+        TRY(parameter->is_matrix
+                ? transfer_matrix(archive, transfer, path, parameter, own)
+                : transfer_array(archive, transfer, path, own, parameter->place.count));
     }
     return OK;
 }
@@ -63,16 +68,14 @@ Status transfer_statistics(Archive *archive, Transfer transfer, const char *grou
                            const Network *network, float *statistics) {
     SCOPED_POOL(scratch);
     for (const Layer *layer = network->layers; layer <= last_layer(network); layer++) {
-        if (!layer->has_norm) continue;
-        float *means = statistics + layer->statistics.first;
-        const int module = layer->module + 1;
-        TRY(transfer_vector(archive, transfer, group, module, "running_mean", means,
-                            layer->channels));
-        TRY(transfer_vector(archive, transfer, group, module, "running_var",
-                            means + layer->channels, layer->channels));
+        if (!layer->statistics.count) continue;
+        const size_t channels = layer->out.channels;
+        float *means = statistics + layer->statistics.first, *variances = means + channels;
+        TRY(transfer_vector(archive, transfer, group, layer, "running_mean", means, channels));
+        TRY(transfer_vector(archive, transfer, group, layer, "running_var", variances, channels));
         if (transfer == LOAD) continue;
         const char *path; // PyTorch expects this counter, and does not use it
-        TRY(pool_format(&scratch, &path, "%s/%d.num_batches_tracked", group, module));
+        TRY(pool_format(&scratch, &path, "%s/%s.num_batches_tracked", group, layer->name));
         TRY(archive_put(archive, path, ARCHIVE_INT64, &(int64_t){0}, 0, NULL));
     }
     return OK;

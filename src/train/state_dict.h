@@ -13,6 +13,6 @@ Status transfer_parameters(Archive *archive, Transfer transfer, const char *grou
 Status transfer_statistics(Archive *archive, Transfer transfer, const char *group,
                            const Network *network, float *statistics);
 
-// One vector, named "<group>/<module>.<name>". An empty one is skipped.
-Status transfer_vector(Archive *archive, Transfer transfer, const char *group, int module,
+// One vector, named "<group>/<layer>.<name>".
+Status transfer_vector(Archive *archive, Transfer transfer, const char *group, const Layer *layer,
                        const char *name, float *values, size_t count);

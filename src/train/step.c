@@ -1,12 +1,12 @@
 #include "train/step.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/clock.h"
 #include "comm/comm.h"
-#include "nn/conditioning.h"
 #include "nn/head.h"
-#include "nn/tangent.h"
+#include "nn/walk.h"
 #include "train/overlap.h"
 #include "train/penalty.h"
 
@@ -44,14 +44,14 @@ static Status prepare_minibatches(Trainer *trainer, size_t slots, size_t critic_
             codec_draw_conditions(conditions, trainer->codec, trainer->options->seed,
                                   now.step * trainer->batching.batch + shard.first, shard.count);
         trainer->data_seconds += clock_seconds() - began;
-        gan_generator_inputs(pass_input(pass, slot), &trainer->gan, NULL,
-                             trainer_stream(trainer, RANDOM_LATENTS, round + slot), conditions,
-                             shard);
+        pass_feed(pass, slot * shard.count,
+                  &(Feed){shard, .conditions = conditions,
+                          .stream = trainer_stream(trainer, RANDOM_LATENTS, round + slot)});
     }
-    TRY(pass_forward(pass, slots));
+    TRY(walk_forward(pass, slots));
     for (size_t slot = 0; slot < slots; slot++)
-        head_forward(pass_output(pass, slot), trainer->scratch, &trainer->gan,
-                     trainer_stream(trainer, RANDOM_CATEGORIES, round + slot), shard, false);
+        head_draw(pass_output(pass, slot), trainer->scratch, &trainer->gan,
+                  trainer_stream(trainer, RANDOM_CATEGORIES, round + slot), shard, FOR_TRAINING);
     return OK;
 }
 
@@ -59,50 +59,54 @@ typedef struct {
     double score, loss;
 } Means; // this rank's part of them
 
-// Applies a term to the scores in one of the critic's slots, and starts their backward pass. The
-// slopes are divided by `divisor`.
-static Means seed_backward(Trainer *trainer, size_t slot, TermOfScore *term_of,
-                           const float *conditions, double divisor) {
-    const Gan *gan = &trainer->gan;
-    const float *outputs = pass_output(&trainer->critic_pass, slot);
-    float *gradient = pass_output_gradient(&trainer->critic_pass, slot);
+// Applies a term of the loss to the scores in one of the critic's slots, and gives them its slopes
+// to take backward.
+static Means apply_term(Trainer *trainer, size_t slot, TermOfScore *term_of) {
+    const double batch = (double)trainer->batching.batch;
+    const float *scores = pass_output(&trainer->critic_pass, slot);
+    float *slopes = pass_output_gradient(&trainer->critic_pass, slot);
     Means sums = {0};
-    for (size_t row = 0, at = 0; row < shard_rows(trainer); row++, at += 1 + gan->projected) {
-        const float *condition = conditions + row * condition_width(&gan->form);
-        const float score = gan_score(gan, outputs + at, condition);
-        const Term term = term_of(score);
-        gan_score_gradient(gradient + at, gan, (float)(term.slope / divisor), condition);
-        sums.score += score;
+    for (size_t row = 0; row < shard_rows(trainer); row++) {
+        const Term term = term_of(scores[row], trainer->options->margin);
+        slopes[row] = (float)(term.slope / batch);
+        sums.score += scores[row];
         sums.loss += term.value;
     }
-    return (Means){sums.score / divisor, sums.loss / divisor};
+    return (Means){sums.score / batch, sums.loss / batch};
+}
+
+// These two go from the slopes of the critic's scores to the gradients of its parameters.
+static Status back_without_penalty(Trainer *trainer) {
+    const Range both = {0, REAL_SLOT + 1};
+    TRY(walk_backward(&trainer->critic_pass, both));
+    return overlap_gradients(&trainer->critic_pass, &trainer->critic, both, both);
+}
+
+static Status back_with_penalty(double *penalty, Trainer *trainer) {
+    Pass *pass = &trainer->critic_pass;
+    float *slopes = pass_output_gradient(pass, MIXED_SLOT);
+    for (size_t row = 0; row < shard_rows(trainer); row++)
+        slopes[row] = 1;
+    TRY(walk_backward(pass, (Range){0, MIXED_SLOT + 1}));
+    TRY(penalty_propagate(penalty, trainer));
+    const Range all = {0, MIXED_SLOT + tangent_slots(pass->network)};
+    const Range all_but_tangents = {0, all.count - 1};
+    return overlap_gradients(pass, &trainer->critic, all, all_but_tangents);
 }
 
 static Status critic_gradient(Trainer *trainer, Tally *tally, size_t prepared, double share) {
-    Pass *pass = &trainer->critic_pass;
-    const Gan *gan = &trainer->gan;
-    const Loss *loss = trainer->loss;
     const float *conditions = slot_conditions(trainer, prepared);
-    const double batch = (double)trainer->batching.batch;
-    const bool penalised = loss->constraint == PENALISED;
-    const Range slots = {0, MIXED_SLOT + penalised};
+    const bool is_penalised = penalty_is_due(trainer);
+    feed_critic(trainer, FAKE_SLOT, pass_output(&trainer->generator_pass, prepared), conditions);
+    feed_critic(trainer, REAL_SLOT, slot_reals(trainer, prepared), conditions);
+    if (is_penalised) feed_critic(trainer, MIXED_SLOT, NULL, conditions);
+    TRY(is_penalised ? penalty_forward(trainer)
+                     : walk_forward(&trainer->critic_pass, REAL_SLOT + 1));
 
-    gan_critic_inputs(pass_input(pass, FAKE_SLOT), gan,
-                      pass_output(&trainer->generator_pass, prepared), conditions,
-                      shard_rows(trainer));
-    gan_critic_inputs(pass_input(pass, REAL_SLOT), gan, slot_reals(trainer, prepared), conditions,
-                      shard_rows(trainer));
-    TRY(penalised ? penalty_forward(trainer) : pass_forward(pass, slots.count));
-
-    const Means fake = seed_backward(trainer, FAKE_SLOT, loss->critic_on_fake, conditions, batch);
-    const Means real = seed_backward(trainer, REAL_SLOT, loss->critic_on_real, conditions, batch);
-    if (penalised) seed_backward(trainer, MIXED_SLOT, score_itself, conditions, 1);
-    TRY(pass_backward(pass, trainer->critic.gradients, slots));
-
-    const double penalty = penalised ? penalty_propagate(trainer) : 0;
-    const Range weight_slots = {0, MIXED_SLOT + (penalised ? tangent_slots(&gan->critic) : 0)};
-    const Range bias_slots = {0, weight_slots.count - penalised}; // all but the tangents
-    TRY(overlap_gradients(pass, &trainer->critic, weight_slots, bias_slots));
+    const Means fake = apply_term(trainer, FAKE_SLOT, trainer->loss->critic_on_fake);
+    const Means real = apply_term(trainer, REAL_SLOT, trainer->loss->critic_on_real);
+    double penalty = 0;
+    TRY(is_penalised ? back_with_penalty(&penalty, trainer) : back_without_penalty(trainer));
 
     tally->wasserstein += share * (real.score - fake.score);
     tally->critic_loss += share * (real.loss + fake.loss + penalty);
@@ -130,20 +134,19 @@ static Status update_generator(Trainer *trainer, Tally *tally, size_t prepared) 
     Pass *critic = &trainer->critic_pass, *generator = &trainer->generator_pass;
     const Gan *gan = &trainer->gan;
     const float *fakes = pass_output(generator, prepared);
-    const float *conditions = slot_conditions(trainer, prepared);
     const Range slot = {prepared, 1};
 
-    gan_critic_inputs(pass_input(critic, FAKE_SLOT), gan, fakes, conditions, shard_rows(trainer));
-    TRY(pass_forward(critic, 1));
-    tally->generator_loss = seed_backward(trainer, FAKE_SLOT, trainer->loss->generator, conditions,
-                                          (double)trainer->batching.batch)
-                                .loss;
-    TRY(pass_backward(critic, NULL, (Range){FAKE_SLOT, 1}));
+    feed_critic(trainer, FAKE_SLOT, fakes, slot_conditions(trainer, prepared));
+    TRY(walk_forward(critic, 1));
+    tally->generator_loss = apply_term(trainer, FAKE_SLOT, trainer->loss->generator).loss;
+    TRY(walk_backward(critic, (Range){FAKE_SLOT, 1}));
+    TRY(walk_back_to(critic, gan->critic.sample, FAKE_SLOT));
 
     float *gradient = pass_output_gradient(generator, prepared);
-    gan_sample_gradient(gradient, gan, pass_input_gradient(critic, FAKE_SLOT), shard_rows(trainer));
+    memcpy(gradient, pass_deltas(critic, gan->critic.sample, FAKE_SLOT),
+           shard_rows(trainer) * gan->form.features * sizeof *gradient);
     head_backward(gradient, fakes, gan, shard_rows(trainer));
-    TRY(pass_backward(generator, trainer->generator.gradients, slot));
+    TRY(walk_backward(generator, slot));
     TRY(overlap_gradients(generator, &trainer->generator, slot, slot));
 
     const double rate = learning_rate(trainer, trainer->options->lr);
@@ -155,7 +158,8 @@ static Status update_generator(Trainer *trainer, Tally *tally, size_t prepared) 
 Status step_advance(Trainer *trainer, Tally *tally) {
     const size_t left = critic_updates_left(trainer);
     const size_t critic_updates = min_size(left, trainer->options->critic_steps);
-    const size_t updates = critic_updates + (critic_updates == left);
+    const bool ends_step = critic_updates == left; // and so with an update of the generator
+    const size_t updates = ends_step ? critic_updates + 1 : critic_updates;
     *tally = (Tally){0};
     for (size_t i = 0; i < updates; i++) {
         // The generator stands still until the last update, so it makes several updates' fakes at

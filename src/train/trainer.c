@@ -2,34 +2,78 @@
 
 #include <string.h>
 
+#include "base/memory_limit.h"
 #include "comm/comm.h"
 #include "comm/node.h"
-#include "nn/conditioning.h"
-#include "nn/tangent.h"
 #include "train/overlap.h"
 
-enum { PREPARED_FLOATS = 6 << 20 };
-enum { GENERATOR_ROUND, CRITIC_ROUND };               // of the stream of initial weights
-static const uint64_t CALIBRATION_ROUND = 1ULL << 55; // beyond any update's
+enum { PREPARED_FLOATS = 12 << 20 };    // of values, which stay in a shared cache
+enum { GENERATOR_ROUND, CRITIC_ROUND }; // of the stream of initial weights
 
 // One pass is faster and needs fewer reductions, as long as it stays in cache. All ranks must get
 // the same answer, so this goes by the largest shard.
 static size_t count_prepared_slots(const Trainer *trainer) {
-    const Network *generator = &trainer->gan.generator;
-    size_t floats = 0;
-    for (size_t l = 0; l < generator->layer_count; l++)
-        floats += generator->layers[l].outputs;
-    floats *= divide_up(trainer->batching.batch, comm_size());
-    return min_size(trainer->options->critic_steps + 1,
-                    max_size(1, PREPARED_FLOATS / max_size(floats, 1)));
+    const size_t rows = divide_up(trainer->batching.batch, comm_size());
+    const size_t fitting = PREPARED_FLOATS / network_values(&trainer->gan.generator) / rows;
+    return min_size(trainer->options->critic_steps + 1, max_size(1, fitting));
+}
+
+static size_t count_critic_slots(const Trainer *trainer) {
+    const bool is_penalised = trainer->loss->constraint == PENALISED;
+    return is_penalised ? MIXED_SLOT + tangent_slots(&trainer->gan.critic) : REAL_SLOT + 1;
+}
+
+static Status check_batch_norm(const Trainer *trainer) {
+    const Constraint constraint = trainer->loss->constraint;
+    const bool is_in_critic = trainer->gan.critic.statistics_floats > 0;
+    if (is_in_critic && (constraint == PENALISED || constraint == SPECTRALLY_NORMALISED))
+        return FAIL_USAGE("--loss %s cannot have batch norm in the critic: %s; use --batch-norm "
+                          "generator or none, or take it out of --networks",
+                          loss_names[trainer->options->loss],
+                          constraint == PENALISED
+                              ? "the penalty is on each sample's own gradient, and batch norm "
+                                "makes a score depend on the other samples"
+                              : "it rescales each layer and so undoes the Lipschitz bound");
+    if ((is_in_critic || trainer->gan.generator.statistics_floats) && trainer->batching.group < 2)
+        return FAIL_USAGE("batch norm needs at least 2 samples in --batch and --norm-group; "
+                          "--batch-norm none does without");
+    return OK;
+}
+
+static Status refuse_size(double minibatches, double weights, const char *place, double limit) {
+    return FAIL_USAGE(
+        "training needs %.1f GB for minibatches and %.1f GB for weights %s, which may use "
+        "%.1f GB; lower --batch or --width, or use more nodes",
+        minibatches / 1e9, weights / 1e9, place, limit / 1e9);
+}
+
+// Memory is granted before it is touched, so too large a job would be killed later with no message.
+static Status check_memory(const Trainer *trainer) {
+    const Gan *gan = &trainer->gan;
+    const size_t rows = shard_rows(trainer);
+    const double reals =
+        (double)rows * (double)gan->form.features * (double)trainer->prepared_slots;
+    const double minibatches = pass_bytes(&gan->generator, rows, trainer->prepared_slots) +
+                               pass_bytes(&gan->critic, rows, count_critic_slots(trainer)) +
+                               reals * sizeof(float);
+    const double node_weights =
+        weights_bytes(&gan->generator, trainer->options, trainer->options->ema > 0) +
+        weights_bytes(&gan->critic, trainer->options, false);
+    double host[] = {minibatches, node_weights / node_size()};
+    TRY(host_sum(host, COUNT_OF(host)));
+    if (host[0] + host[1] > memory_limit_of_host())
+        return refuse_size(host[0], host[1], "on this host", memory_limit_of_host());
+    if (minibatches + node_weights > memory_limit_of_process())
+        return refuse_size(minibatches, node_weights, "in each rank", memory_limit_of_process());
+    return OK;
 }
 
 static Status create_weights(Pool *pool, Trainer *trainer) {
     const Gan *gan = &trainer->gan;
     Weights *generator = &trainer->generator, *critic = &trainer->critic;
-    TRY(weights_create(pool, generator, gan->generator.parameter_count, trainer->options,
+    TRY(weights_create(pool, generator, &gan->generator, trainer->options,
                        trainer->options->ema > 0));
-    TRY(weights_create(pool, critic, gan->critic.parameter_count, trainer->options, false));
+    TRY(weights_create(pool, critic, &gan->critic, trainer->options, false));
     if (node_rank() == 0) {
         network_initialise(generator->parameters, &gan->generator,
                            trainer_stream(trainer, RANDOM_WEIGHTS, GENERATOR_ROUND));
@@ -47,23 +91,20 @@ static Status create_weights(Pool *pool, Trainer *trainer) {
         spectral_start(&trainer->spectral, trainer->options->seed);
         trainer->final_critic.parameters = trainer->spectral.normalised;
     }
-    TRY(POOL_ALLOC(pool, &trainer->final_generator.statistics, gan->generator.statistics_count));
-    return POOL_ALLOC(pool, &trainer->final_critic.statistics, gan->critic.statistics_count);
+    TRY(POOL_ALLOC(pool, &trainer->final_generator.statistics, gan->generator.statistics_floats));
+    return POOL_ALLOC(pool, &trainer->final_critic.statistics, gan->critic.statistics_floats);
 }
 
 static Status create_buffers(Pool *pool, Trainer *trainer) {
     const Gan *gan = &trainer->gan;
-    const size_t critic_slots =
-        MIXED_SLOT + (trainer->loss->constraint == PENALISED ? tangent_slots(&gan->critic) : 0);
-    trainer->prepared_slots = count_prepared_slots(trainer);
     TRY(pass_create(pool, &trainer->generator_pass, &gan->generator, trainer->generator.parameters,
                     trainer->batching, trainer->prepared_slots));
     TRY(pass_create(pool, &trainer->critic_pass, &gan->critic, trainer->final_critic.parameters,
-                    trainer->batching, critic_slots));
+                    trainer->batching, count_critic_slots(trainer)));
     const size_t rows = trainer->prepared_slots * shard_rows(trainer);
     TRY(POOL_ALLOC(pool, &trainer->reals, rows * gan->form.features));
     TRY(POOL_ALLOC(pool, &trainer->conditions, rows * condition_width(&gan->form)));
-    return POOL_ALLOC(pool, &trainer->scratch, shard_rows(trainer) * widest_layer(&gan->critic));
+    return POOL_ALLOC(pool, &trainer->scratch, shard_rows(trainer) * gan->form.features);
 }
 
 static Status plan_overlap(Pool *pool, Trainer *trainer) {
@@ -79,75 +120,19 @@ Status trainer_create(Pool *pool, Trainer **created, const Settings *settings, D
     TRY(POOL_ALLOC(pool, created, 1));
     Trainer *trainer = *created;
     trainer->options = options;
+    trainer->network_options = &settings->network;
     trainer->loss = &losses[options->loss];
     trainer->codec = dataset_codec(dataset);
     trainer->data_facts = dataset_facts(dataset);
     trainer->batching =
         (Batching){options->batch, options->norm_group ? options->norm_group : options->batch,
                    comm_share(options->batch)};
-    TRY(gan_build(&trainer->gan, &settings->network, codec_form(trainer->codec)));
+    TRY(comm_agree(gan_build(pool, &trainer->gan, &settings->network, codec_form(trainer->codec))));
+    trainer->prepared_slots = count_prepared_slots(trainer);
+    TRY(check_batch_norm(trainer));
+    TRY(comm_agree(check_memory(trainer)));
     TRY(sampler_create(pool, &trainer->sampler, dataset, options->seed, options->batch));
     TRY(create_weights(pool, trainer));
     TRY(plan_overlap(pool, trainer));
     return create_buffers(pool, trainer);
-}
-
-typedef Status FillInputs(Trainer *trainer, size_t minibatch);
-
-static Status fill_latents(Trainer *trainer, size_t minibatch) {
-    const Range shard = trainer->batching.shard;
-    codec_draw_conditions(trainer->conditions, trainer->codec, trainer->options->seed,
-                          minibatch * trainer->batching.batch + shard.first, shard.count);
-    gan_generator_inputs(pass_input(&trainer->generator_pass, 0), &trainer->gan, NULL,
-                         trainer_stream(trainer, RANDOM_LATENTS, CALIBRATION_ROUND + minibatch),
-                         trainer->conditions, shard);
-    return OK;
-}
-
-// Takes the minibatches that training needs next, which data on disk has at hand.
-static Status fill_reals(Trainer *trainer, size_t minibatch) {
-    TRY(sampler_draw(trainer->sampler, trainer->reals, trainer->conditions,
-                     trainer->progress.critic_updates + minibatch));
-    gan_critic_inputs(pass_input(&trainer->critic_pass, 0), &trainer->gan, trainer->reals,
-                      trainer->conditions, shard_rows(trainer));
-    return OK;
-}
-
-// A mean over n values is off by 1/sqrt(n) of their spread, which shifts every sample alike. A
-// convolution averages over its points as well; a dense layer needs as many samples as are cheap.
-static size_t calibration_minibatches(const Network *network, size_t batch) {
-    enum { FEWEST_SAMPLES = 1024, MOST_SAMPLES = 32768, MOST_DENSE_MINIBATCHES = 256 };
-    const size_t cheap = min_size(MOST_SAMPLES, (4ULL << 30) / network->parameter_count);
-    const size_t dense = min_size(cheap / batch, MOST_DENSE_MINIBATCHES);
-    return max_size(divide_up(FEWEST_SAMPLES, batch),
-                    network->architecture == ARCH_MLP ? dense : 0);
-}
-
-// Running statistics would belong to the training weights, not to their average. These are measured
-// on the very weights that they go with, and leave no state to save.
-static Status calibrate(Trainer *trainer, Trained final, Pass pass, FillInputs *fill) {
-    const Network *network = pass.network;
-    const size_t minibatches = calibration_minibatches(network, trainer->batching.batch);
-    if (!network->statistics_count) return OK;
-    SCOPED_POOL(scratch);
-    double *statistics;
-    TRY(POOL_ALLOC(&scratch, &statistics, network->statistics_count));
-    pass.parameters = final.parameters;
-    for (size_t minibatch = 0; minibatch < minibatches; minibatch++) {
-        TRY(fill(trainer, minibatch));
-        TRY(pass_forward(&pass, 1));
-        for (size_t l = 0; l < network->layer_count; l++)
-            if (network->layers[l].has_norm)
-                batch_norm_add_moments(statistics + network->layers[l].statistics.first,
-                                       &pass.norms[l], 1.0 / minibatches);
-    }
-    TRY(comm_sum(statistics, network->statistics_count));
-    for (size_t i = 0; i < network->statistics_count; i++)
-        final.statistics[i] = (float)statistics[i];
-    return OK;
-}
-
-Status trainer_calibrate(Trainer *trainer) {
-    TRY(calibrate(trainer, trainer->final_generator, trainer->generator_pass, fill_latents));
-    return calibrate(trainer, trainer->final_critic, trainer->critic_pass, fill_reals);
 }

@@ -3,8 +3,8 @@
 
 #include "data/sets/sampler.h"
 #include "nn/inference.h"
-#include "nn/pass.h"
 #include "nn/spectral.h"
+#include "nn/tangent.h"
 #include "train/loss.h"
 #include "train/optimizer.h"
 
@@ -15,11 +15,9 @@ typedef struct {
     int64_t updates_in_step; // critic updates of the step that is under way
 } Progress;
 
-// The slots of the critic's pass.
-enum { FAKE_SLOT, REAL_SLOT, MIXED_SLOT };
-
 typedef struct {
     const TrainingOptions *options;
+    const NetworkOptions *network_options;
     const Loss *loss;
     const Codec *codec;
     const DataFacts *data_facts;
@@ -35,7 +33,7 @@ typedef struct {
     // The generator makes the fakes of `prepared_slots` updates in one pass.
     size_t prepared_slots;
     float *reals, *conditions; // [prepared_slots x shard x features or condition_width]
-    float *scratch;            // one slot of the critic's widest layer
+    float *scratch;            // [shard x features]
 
     // The networks as `sample` and `score` use them, once trainer_calibrate() has run.
     Trained final_generator, final_critic;
@@ -61,6 +59,12 @@ static inline float *slot_reals(const Trainer *trainer, size_t slot) {
 
 static inline float *slot_conditions(const Trainer *trainer, size_t slot) {
     return trainer->conditions + slot * shard_rows(trainer) * condition_width(&trainer->gan.form);
+}
+
+static inline void feed_critic(Trainer *trainer, size_t slot, const float *samples,
+                               const float *conditions) {
+    pass_feed(&trainer->critic_pass, slot * shard_rows(trainer),
+              &(Feed){trainer->batching.shard, samples, .conditions = conditions});
 }
 
 // Collective. Measures the batch-norm statistics that go with the final networks.

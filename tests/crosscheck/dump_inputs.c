@@ -26,7 +26,8 @@ static Status dump(const char *run, const char *path) {
     const uint64_t seed = model->settings.training.seed;
     TRY(dataset_open(&pool, &dataset, &model->settings.data, model->codec));
     TRY(sampler_create(&pool, &sampler, dataset, seed, batch));
-    TRY(POOL_ALLOC(&pool, &values, batch * (features + latent)));
+    const size_t noise = model->gan.generator.noise_floats;
+    TRY(POOL_ALLOC(&pool, &values, batch * (features + latent + noise)));
     TRY(POOL_ALLOC(&pool, &conditions, batch * width));
     TRY(archive_create(&pool, &archive, path));
     for (int i = 0; i < UPDATES; i++) {
@@ -39,6 +40,8 @@ static Status dump(const char *run, const char *path) {
         TRY(put(&pool, archive, "mixing", i, values, batch, 1));
         random_normal(values, (RandomStream){seed, RANDOM_LATENTS, 1 + i}, 0, batch * latent);
         TRY(put(&pool, archive, "latent", i, values, batch, latent));
+        random_normal(values, (RandomStream){seed, RANDOM_NOISE, 1 + i}, 0, batch * noise);
+        TRY(put(&pool, archive, "noise", i, values, batch, noise));
         random_uniform(values, (RandomStream){seed, RANDOM_CATEGORIES, 1 + i}, 0, batch * features);
         TRY(put(&pool, archive, "category_noise", i, values, batch, features));
     }

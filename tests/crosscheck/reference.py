@@ -6,18 +6,13 @@ import h5py
 import numpy as np
 import torch
 import torch.nn.functional as F
+from graph import ACTIVATIONS, read_networks
 from program import read_config
+from program import run as run_program
 from torch import nn
 
 torch.set_default_dtype(torch.float64)
 torch.set_num_threads(1)
-
-ACTIVATIONS = {
-    "relu": nn.ReLU,
-    "leaky-relu": lambda: nn.LeakyReLU(0.2),
-    "tanh": nn.Tanh,
-    "sigmoid": nn.Sigmoid,
-}
 
 
 def tensors(path, group):
@@ -83,16 +78,89 @@ def draw_category(logits, gumbel, temperature):
 
 
 class Reference:
-    """`shape` is one sample's, channels last. Samples are passed around flat in that order."""
+    """The losses. `shape` is one sample's, channels last. Samples are passed around flat in that
+    order."""
 
     def __init__(self, run, inputs, shape):
-        self.config = config = read_config(run)
+        self.config = read_config(run)
         self.inputs, self.shape = inputs, shape
         with h5py.File(inputs) as file:
-            self.bounded, classes = file.attrs["bounded"], int(file.attrs["classes"])
+            self.bounded, self.classes = file.attrs["bounded"], int(file.attrs["classes"])
+        self.one_hots = [
+            slice(int(one_hot[0, 0]), int(one_hot.sum()))
+            for one_hot in tensors(inputs, "one_hot").values()
+        ]
+
+    def input(self, name, index):
+        return tensors(self.inputs, name)[str(index)]
+
+    def generate(self, update, condition):
+        x = self.run_generator(update, condition).clone()
+        gumbel = -(-self.input("category_noise", update).log()).log()
+        for run in self.one_hots:
+            temperature = float(self.config["temperature"])
+            x[:, run] = draw_category(x[:, run].clone(), gumbel[:, run], temperature)
+        return x
+
+    def penalty(self, critic_update, real, fake, condition):
+        share = self.input("mixing", critic_update)
+        mixed = (share * self.view(real) + (1 - share) * self.view(fake)).requires_grad_()
+        (slope,) = torch.autograd.grad(self.score(mixed, condition).sum(), mixed, create_graph=True)
+        norm = slope.norm(dim=1)
+        excess = {"two-sided": norm - 1, "one-sided": (norm - 1).relu(), "zero-centred": norm}
+        return float(self.config["penalty"]) * excess[self.config["penalty-form"]].square().mean()
+
+    def critic_loss(self, critic_update, update):
+        real, condition = (self.input(name, critic_update) for name in ("real", "real_condition"))
+        fake = self.generate(update, condition).detach()
+        on_real, on_fake = (self.score(self.view(x), condition) for x in (real, fake))
+        if self.config["loss"].startswith("gan"):
+            return F.softplus(-on_real).mean() + F.softplus(on_fake).mean()
+        loss = on_fake.mean() - on_real.mean()
+        if margin := float(self.config["margin"]):
+            loss = (margin + on_fake).relu().mean() + (margin - on_real).relu().mean()
+        every = int(self.config["penalty-every"])
+        if self.config["loss"] == "wgan-gp" and critic_update % every == 0:
+            loss = loss + every * self.penalty(critic_update, real, fake, condition)
+        return loss
+
+    def generator_loss(self, step, update):
+        condition = self.input("drawn_condition", step)
+        scores = self.score(self.view(self.generate(update, condition)), condition)
+        terms = {"gan": F.softplus(-scores), "gan-minimax": -F.softplus(scores)}
+        return terms.get(self.config["loss"], -scores).mean()
+
+
+class GraphReference(Reference):
+    """Any networks, from their text."""
+
+    def __init__(self, run, inputs, shape):
+        super().__init__(run, inputs, shape)
         conditions = self.input("real_condition", 0).shape[1]
-        self.projected = classes if config["critic-arch"] == "dcgan" else 0
-        self.generator = self.build("", int(config["latent"]) + conditions, 0)
+        text = run_program("info", run, "--networks").stdout
+        self.generator, self.critic = read_networks(
+            text, shape, self.classes, conditions, self.one_hots
+        )
+
+    def run_generator(self, update, condition):
+        latent, noise = self.input("latent", update), self.input("noise", update)
+        return self.generator(condition, latent=latent, noise=noise)
+
+    def view(self, x):
+        return self.critic.view(x)
+
+    def score(self, view, condition):
+        return self.critic(condition, view=view)[:, 0]
+
+
+class ChainReference(Reference):
+    """An mlp or a dcgan as a torch.nn.Sequential, from the options alone."""
+
+    def __init__(self, run, inputs, shape):
+        super().__init__(run, inputs, shape)
+        conditions = self.input("real_condition", 0).shape[1]
+        self.projected = self.classes if self.config["critic-arch"] == "dcgan" else 0
+        self.generator = self.build("", int(self.config["latent"]) + conditions, 0)
         self.critic = self.build("critic-", 1 + self.projected, conditions - self.projected)
 
     def build(self, prefix, vector, appended):
@@ -109,25 +177,19 @@ class Reference:
         normed_from = int(not is_generator) if normed else None
         return stack(*layers, config[prefix + "activation"], normed_from, axes)
 
-    def input(self, name, index):
-        return tensors(self.inputs, name)[str(index)]
-
     def in_groups(self, network, x):
         return torch.cat(
             [network(part) for part in x.split(int(self.config["norm-group"]) or len(x))]
         )
 
-    def generate(self, update, condition):
+    def run_generator(self, update, condition):
         x = torch.cat([self.input("latent", update), condition], 1)
         if self.config["arch"] == "dcgan":
             x = x.reshape(*x.shape, *[1] * (len(self.shape) - 1))
         x = self.in_groups(self.generator, x).movedim(1, -1).flatten(1)
-        x = x.tanh() if self.bounded else x.clone()
-        gumbel = -(-self.input("category_noise", update).log()).log()
-        for one_hot in tensors(self.inputs, "one_hot").values():
-            run = slice(int(one_hot[0, 0]), int(one_hot.sum()))
-            temperature = float(self.config["temperature"])
-            x[:, run] = draw_category(x[:, run].clone(), gumbel[:, run], temperature)
+        return x.tanh() if self.bounded else x
+
+    def view(self, x):
         return x
 
     def score(self, x, condition):
@@ -140,25 +202,3 @@ class Reference:
             x = torch.cat([x, appended], 1)
         outputs = self.in_groups(self.critic, x).flatten(1)
         return outputs[:, 0] + (outputs[:, 1:] * classes).sum(1)
-
-    def critic_loss(self, critic_update, update):
-        real, condition = (self.input(name, critic_update) for name in ("real", "real_condition"))
-        fake = self.generate(update, condition).detach()
-        on_real, on_fake = self.score(real, condition), self.score(fake, condition)
-        if self.config["loss"].startswith("gan"):
-            return F.softplus(-on_real).mean() + F.softplus(on_fake).mean()
-        loss = on_fake.mean() - on_real.mean()
-        if self.config["loss"] == "wgan-gp":
-            share = self.input("mixing", critic_update)
-            mixed = (share * real + (1 - share) * fake).requires_grad_()
-            (slope,) = torch.autograd.grad(
-                self.score(mixed, condition).sum(), mixed, create_graph=True
-            )
-            loss = loss + float(self.config["penalty"]) * (slope.norm(dim=1) - 1).square().mean()
-        return loss
-
-    def generator_loss(self, step, update):
-        condition = self.input("drawn_condition", step)
-        scores = self.score(self.generate(update, condition), condition)
-        terms = {"gan": F.softplus(-scores), "gan-minimax": -F.softplus(scores)}
-        return terms.get(self.config["loss"], -scores).mean()

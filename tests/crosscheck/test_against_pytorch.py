@@ -2,14 +2,15 @@
 
 import re
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 from program import BUILD, ROOT, checkpoint_of, run
-from reference import Reference, tensors
+from reference import ChainReference, GraphReference, tensors
 
-LOSSES = ["wgan", "wgan-gp", "wgan-sn", "gan", "gan-minimax"]
+LOSSES = ["wgan", "wgan-gp", "wgan-sn", "gan", "gan-minimax", "hinge"]
 SHAPES = {"mlp": (7,), "dcgan": (28, 24, 3)}  # large enough for Winograd on 1 and 3 ranks
 SMALL = "--width 8 --latent 5 --batch 20 --critic-warmup 0 --clip 0.5 --penalty 10 --lr 1e-3"
 # After one update, Adam's first moment is half the gradient.
@@ -29,7 +30,10 @@ def start(folder, shape, options):
     """A run at step 0, and its twin in PyTorch."""
     run(*options, "--out", folder / "start", "--steps", 0, "--decay-steps", 2)
     run(folder / "start", folder / "inputs.h5", program=BUILD / "dump_inputs")
-    reference = Reference(folder / "start", folder / "inputs.h5", shape)
+    is_chain = not {"resnet", "--networks", "--fourier"} & set(options)
+    reference = (ChainReference if is_chain else GraphReference)(
+        folder / "start", folder / "inputs.h5", shape
+    )
     for name in ("generator", "critic"):
         getattr(reference, name).load_state_dict(tensors(checkpoint_of(folder / "start"), name))
     return reference
@@ -51,7 +55,7 @@ def through_spectral_norm(at_normalised, checkpoint):
     vectors = tensors(checkpoint, "training/critic/spectral")
     used, result = tensors(checkpoint, "critic"), dict(at_normalised)
     for name, raw in tensors(checkpoint, "training/critic/parameters").items():
-        if name.endswith("weight"):
+        if raw.dim() > 1:
             matrix = raw.requires_grad_().movedim(1, -1).flatten(1)
             left, right = (vectors[name.replace("weight", side)] for side in ("left", "right"))
             normalised = raw / (right @ matrix @ left)
@@ -158,22 +162,106 @@ def test_conditions(tmp_path, arch, labels):
     )
 
 
-@pytest.mark.parametrize("temperature", [0, 0.5])
-def test_the_categories_of_a_table(tmp_path, temperature):
+def make_table(folder):
     rng = np.random.default_rng(0)
     rows = [
         f"{rng.choice(list('abc'))},{rng.normal():.4f},{rng.choice(list('xy'))}" for _ in range(60)
     ]
-    (tmp_path / "table.csv").write_text("\n".join(["kind,size,side", *rows]))
+    (folder / "table.csv").write_text("\n".join(["kind,size,side", *rows]))
+    return ["--data", folder / "table.csv"]
+
+
+@pytest.mark.parametrize("temperature", [0, 0.5])
+def test_the_categories_of_a_table(tmp_path, temperature):
     options = f"--loss wgan-gp --activation tanh --temperature {temperature}"
-    check_gradients(tmp_path, (6,), ["--data", tmp_path / "table.csv"], options, [1, 3])
+    check_gradients(tmp_path, (6,), make_table(tmp_path), options, [1, 3])
 
 
-@pytest.mark.parametrize("optimizer", ["rmsprop", "adam"])
-def test_three_steps_of_updates_clipping_decay_and_averaging(tmp_path, optimizer):
+GRAPHS = {
+    "resnet": ((12, 10, 2), "--arch resnet"),
+    "periodic": ((16, 16, 1), f"--networks {ROOT}/data/networks/periodic.txt"),
+    "every-operation": ((6, 5, 4, 2), f"--networks {ROOT}/tests/crosscheck/every-operation.txt"),
+}
+NEWER_FORMS = [
+    "wgan --margin 0.1",
+    "wgan-gp --penalty-form one-sided --margin 1",
+    "wgan-gp --penalty-form zero-centred --penalty-every 4",
+]
+
+
+def graph_options(folder, graph):
+    """With tanh for every activation, and a class and two numbers as the condition."""
+    shape, options = GRAPHS[graph]
+    data = make_data(folder, shape)
+    if graph == "periodic":
+        text = Path(options.split()[1]).read_text().replace("leaky-relu", "tanh")
+        text = text.replace("grid=8x8", "grid=2x2").replace("grid=16x16", "grid=4x4")
+        text = text.replace("grid=32x32", "grid=8x8").replace("grid=64x64", "grid=16x16")
+        (folder / "networks.txt").write_text(text)
+        return shape, data, f"--networks {folder}/networks.txt"
+    rows = [f"{'abc'[i % 3]},{i / 50},{i * i % 7 + 0.5}" for i in range(50)]
+    (folder / "labels.csv").write_text("\n".join(["kind,mass,spin", *rows]))
+    return shape, [*data, "--condition", folder / "labels.csv"], f"{options} --activation tanh"
+
+
+@pytest.mark.parametrize("loss", LOSSES + NEWER_FORMS)
+@pytest.mark.parametrize("graph", GRAPHS)
+def test_graphs_under_every_loss(tmp_path, graph, loss):
+    shape, data, options = graph_options(tmp_path, graph)
+    check_gradients(tmp_path, shape, data, f"{options} --loss {loss}", [1, 3])
+
+
+def test_a_resnet_with_batch_norm(tmp_path):
+    shape, data, options = graph_options(tmp_path, "resnet")
+    check_gradients(tmp_path, shape, data, f"{options} --loss hinge --batch-norm both", [1, 3])
+
+
+@pytest.mark.parametrize("arch", ["mlp", "resnet"])
+def test_fourier_features_of_a_table(tmp_path, arch):
+    options = f"--loss wgan-gp --activation tanh --fourier 3 --arch {arch}"
+    check_gradients(tmp_path, (6,), make_table(tmp_path), options, [1, 3])
+
+
+class Muon:
+    """Muon on the hidden matrices, and Adam at 0.35 of the rate on the rest."""
+
+    def __init__(self, network, is_critic):
+        matrices = [p for p in network.parameters() if p.dim() > 1]
+        self.momenta = {p: torch.zeros_like(p) for p in (matrices[:-1] if is_critic else matrices)}
+        others = [p for p in network.parameters() if p not in self.momenta]
+        self.adam = torch.optim.Adam(others, betas=(0.5, 0.99))
+        self.zero_grad, self.param_groups = network.zero_grad, [{}]
+
+    def step(self):
+        rate = self.param_groups[0]["lr"]
+        self.adam.param_groups[0]["lr"] = 0.35 * rate
+        self.adam.step()
+        for parameter, momentum in self.momenta.items():
+            x = momentum.lerp_(parameter.grad, 0.5).flatten(1)
+            x = x / x.norm()
+            for _ in range(4):
+                gram = x @ x.T
+                x = 3.4445 * x + (-4.775 * gram + 2.0315 * gram @ gram) @ x
+            parameter.data -= rate * 0.2 * max(x.shape) ** 0.5 * x.view_as(parameter)
+
+
+@pytest.mark.parametrize(
+    "optimizer, shape, more, machine",
+    [
+        ("rmsprop", (7,), "", []),
+        ("adam", (7,), "", []),
+        ("adam", (7,), "--loss wgan-gp --penalty-every 4", []),
+        ("muon", (7,), "", []),
+        ("muon", (7,), "--width 256 --loss wgan-gp", ["--node-ranks", 2, "--threads", 2]),
+        ("muon", (12, 10, 2), "--arch resnet --loss wgan-gp", ["--node-ranks", 1]),
+    ],
+)
+def test_three_steps_of_updates_clipping_decay_and_averaging(
+    tmp_path, optimizer, shape, more, machine
+):
     options = f"{SMALL} --activation tanh --optimizer {optimizer} --beta1 0.5 --beta2 0.99 "
-    options += "--critic-steps 2 --clip 0.3 --lr-critic 2e-3 --lr-final 0.5 --ema 0.2"
-    reference = start(tmp_path, (7,), [*make_data(tmp_path, (7,)), *options.split()])
+    options += "--critic-steps 2 --clip 0.3 --lr-critic 2e-3 --lr-final 0.5 --ema 0.2 " + more
+    reference = start(tmp_path, shape, [*make_data(tmp_path, shape), *options.split()])
     generator, critic = reference.generator, reference.critic
     initial = {
         name: tensors(checkpoint_of(tmp_path / "start"), name) for name in ("generator", "critic")
@@ -181,6 +269,8 @@ def test_three_steps_of_updates_clipping_decay_and_averaging(tmp_path, optimizer
     average = dict(initial["generator"])
 
     def optimizer_for(network):
+        if optimizer == "muon":
+            return Muon(network, network is critic)
         if optimizer == "adam":
             return torch.optim.Adam(network.parameters(), betas=(0.5, 0.99))
         return torch.optim.RMSprop(network.parameters())
@@ -195,13 +285,13 @@ def test_three_steps_of_updates_clipping_decay_and_averaging(tmp_path, optimizer
     for step, decay in enumerate([1, 0.75, 0.5]):
         for i in range(2):
             descend(for_critic, reference.critic_loss(2 * step + i, 3 * step + i), 2e-3 * decay)
-            for parameter in critic.parameters():
+            for parameter in critic.parameters() if "wgan-gp" not in more else []:
                 parameter.data.clamp_(-0.3, 0.3)
         descend(for_generator, reference.generator_loss(step, 3 * step + 2), 1e-3 * decay)
         kept = min(0.2, (step + 1) / (step + 10))
         average = {k: kept * average[k] + (1 - kept) * v for k, v in generator.state_dict().items()}
 
-    checkpoint = train(tmp_path, 3, 3)
+    checkpoint = train(tmp_path, 3, 3, *machine)
     for group, origin, weights in [
         ("generator", "generator", average),
         ("training/generator/parameters", "generator", generator.state_dict()),

@@ -62,6 +62,10 @@ def test_the_tolerance_is_finer_than_the_resumed_steps(fixture, tmp_path):
         assert_as_kept(unmoved, fixture)
 
 
+def test_the_released_format_has_its_fixtures():
+    assert len(list(FIXTURES.glob("format-1/*/checkpoint-*.h5"))) == 6
+
+
 def test_the_current_format_has_every_kind(tmp_path):
     run("--out", tmp_path, "--steps", 1, "--width", 4)
     with h5py.File(checkpoint_of(tmp_path)) as file:

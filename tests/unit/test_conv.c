@@ -30,8 +30,9 @@ static long large_point(const ConvShape *shape, size_t small_point, size_t tap) 
     long point = 0, stride = 1;
     for (int i = MAX_AXES - 1; i >= 0; i--) {
         const ConvAxis axis = shape->axes[i];
-        const long at =
+        long at =
             (long)(small_point % axis.small * axis.stride + tap % axis.kernel) - (long)axis.pad;
+        if (axis.wraps) at = (at + (long)axis.large) % (long)axis.large;
         if (at < 0 || at >= (long)axis.large) return -1;
         point += at * stride;
         stride *= (long)axis.large;
@@ -66,13 +67,39 @@ static float *random_array(Pool *pool, size_t count, uint64_t round) {
     return values;
 }
 
-static void assert_close(const float *got, const double *expected, size_t count, bool rectified) {
+static void assert_close(const float *got, const double *expected, size_t count) {
     double error = 0, size = 0;
     for (size_t i = 0; i < count; i++) {
-        error += pow(got[i] - (rectified ? fmax(expected[i], 0) : expected[i]), 2);
+        error += pow(got[i] - expected[i], 2);
         size += pow(expected[i], 2);
     }
     cr_assert_leq(sqrt(error), 5e-6 * sqrt(size));
+}
+
+// Every kind of epilogue, for a result of `count` floats.
+static void check_map(ConvMap *map, const float *in, const double *product, size_t count,
+                      size_t channels, const Problem *p, const Conv *conv) {
+    SCOPED_POOL(pool);
+    const float *scale = random_array(&pool, channels, 5),
+                *shift = random_array(&pool, channels, 6);
+    const float *add = random_array(&pool, count, 7), *outputs = random_array(&pool, count, 8);
+    const Epilogue epilogues[] = {{.activation = RELU},
+                                  {LEAKY_RELU, .shift = shift, .add = add},
+                                  {NO_ACTIVATION, .scale = scale, .shift = shift, .add = add},
+                                  {LEAKY_RELU, .add = add, .outputs = outputs}};
+    float *out = random_array(&pool, count, 4);
+    double *expected;
+    ASSERT_OK(POOL_ALLOC(&pool, &expected, count));
+    for (const Epilogue *e = epilogues; e < epilogues + COUNT_OF(epilogues); e++) {
+        const double leak = e->activation == RELU ? 0 : e->activation == LEAKY_RELU ? 0.2 : 1;
+        for (size_t i = 0; i < count; i++) {
+            const double x = product[i] * (e->scale ? scale[i % channels] : 1) +
+                             (e->shift ? shift[i % channels] : 0) + (e->add ? add[i] : 0);
+            expected[i] = (e->outputs ? outputs[i] : x) > 0 ? x : leak * x;
+        }
+        map(out, in, p->weights, p->samples, e, conv);
+        assert_close(out, expected, count);
+    }
 }
 
 static void check(const ConvMethod *method, ConvShape shape, size_t samples) {
@@ -94,15 +121,13 @@ static void check(const ConvMethod *method, ConvShape shape, size_t samples) {
         Conv conv = {shape, .method = method};
         method->plan(&conv, max_size(samples, 1));
         conv.workspace = random_array(&pool, conv.workspace_floats, 3);
-        float *out = random_array(&pool, large + small + weights, 4);
-        method->down(out, p.large, p.weights, samples, &(Epilogue){.activation = RELU}, &conv);
-        assert_close(out, p.down, small, true);
-        method->up(out, p.small, p.weights, samples, &(Epilogue){.activation = RELU}, &conv);
-        assert_close(out, p.up, large, true);
+        check_map(method->down, p.large, p.down, small, shape.small_channels, &p, &conv);
+        check_map(method->up, p.small, p.up, large, shape.large_channels, &p, &conv);
+        float *out = random_array(&pool, weights, 4);
         for (size_t i = 0; i < weights; i++)
             if (i % weight_stride(&shape) >= shape.small_channels) out[i] = 0; // and must stay so
         method->weight_gradient(out, p.large, p.small, samples, &conv);
-        assert_close(out, p.gradient, weights, false);
+        assert_close(out, p.gradient, weights);
     }
 }
 
@@ -134,6 +159,33 @@ Test(conv, im2col_on_signals_images_and_volumes) {
     check(&conv_im2col, (ConvShape){{UNIT_AXIS, keeping(5), keeping(9)}, 17, 17}, 2);
     check(&conv_im2col, (ConvShape){{UNIT_AXIS, halving(8), halving(8)}, 16, 256}, 3);
     check(&conv_im2col, (ConvShape){{halving(7), keeping(3), halving(8)}, 1, 5}, 3);
+}
+
+// Any size, kernel, stride and padding that a layer may ask for.
+static ConvAxis random_axis(uint64_t round) {
+    const RandomStream stream = {2, RANDOM_WEIGHTS, round};
+    ConvAxis axis = {.kernel = 1 + random_bits(stream, 0) % 6,
+                     .stride = 1 + random_bits(stream, 1) % 3,
+                     .wraps = random_bits(stream, 2) % 2};
+    axis.pad = random_bits(stream, 3) % axis.kernel;
+    const size_t least = max_size(axis.kernel - min_size(axis.kernel - 1, 2 * axis.pad), axis.pad);
+    axis.large = least + random_bits(stream, 4) % 5;
+    axis.small = (axis.large + 2 * axis.pad - axis.kernel) / axis.stride + 1;
+    return axis;
+}
+
+Test(conv, im2col_with_any_kernel_and_padding) {
+    for (uint64_t trial = 0; trial < 90; trial++) {
+        ConvShape shape = dense_shape(1 + trial % 4, 3);
+        for (size_t axis = trial % MAX_AXES; axis < MAX_AXES; axis++)
+            shape.axes[axis] = random_axis(MAX_AXES * trial + axis);
+        check(&conv_im2col, shape, 2);
+    }
+}
+
+Test(conv, winograd_on_the_smallest_grids) {
+    check(&conv_winograd, (ConvShape){{UNIT_AXIS, halving(2), halving(3)}, 4, 5}, 100);
+    check(&conv_winograd, (ConvShape){{halving(3), halving(5), halving(2)}, 4, 5}, 100);
 }
 
 Test(conv, dense_on_vectors_and_whole_grids) {

@@ -14,11 +14,13 @@
 
 typedef struct {
     OptionMask chosen;
-    bool json;
+    bool json, networks;
 } InfoOptions;
 
 static const Option option_rows[] = {
     {"json", OPTION_FLAG, offsetof(InfoOptions, json), .help = "print one line of JSON"},
+    {"networks", OPTION_FLAG, offsetof(InfoOptions, networks),
+     .help = "print a run's networks as text, which train --networks reads"},
     {0},
 };
 
@@ -80,12 +82,17 @@ static Status print_run(Pool *pool, const char *path) {
     Model *model;
     const char *reading, *networks;
     TRY(model_open_together(pool, &model, path));
+    if (options.networks && !options.json) {
+        if (comm_rank() == 0) fputs(model->gan.text, stdout);
+        return OK;
+    }
     if (options.json)
         return json_print(json_pack(
-            "{ss sI sI sI so so}", "checkpoint", model->path, "step", (json_int_t)model->step,
+            "{ss sI sI sI ss so so}", "checkpoint", model->path, "step", (json_int_t)model->step,
             "generator_parameters", (json_int_t)network_size(&model->gan.generator),
-            "critic_parameters", (json_int_t)network_size(&model->gan.critic), "settings",
-            settings_to_json(&model->settings), "data", codec_to_json(model->codec, false)));
+            "critic_parameters", (json_int_t)network_size(&model->gan.critic), "networks",
+            model->gan.text, "settings", settings_to_json(&model->settings), "data",
+            codec_to_json(model->codec, false)));
     TRY(codec_describe(pool, &reading, model->codec, true));
     TRY(model_describe(pool, &networks, model));
     if (comm_rank() == 0)
@@ -118,6 +125,9 @@ static Status run(Pool *pool, Operands operands) {
     if (operands.count) data.data = operands.words[0];
     bool is_a_run = false;
     if (operands.count) TRY(is_run(&is_a_run, data.data));
+    if (options.networks && !is_a_run)
+        return FAIL_USAGE(
+            "--networks is for a run, which %s is not; train with --steps 0 to get one", data.data);
     return is_a_run ? print_run(pool, data.data) : print_data(pool);
 }
 

@@ -1,0 +1,61 @@
+// How open settings are chosen, and which combinations are refused.
+#include "check.h"
+#include "config/config_file.h"
+#include "config/defaults.h"
+
+static const SampleForm points = {DATA_POINTS, .channels = 2, .features = 2};
+static const SampleForm images = {DATA_IMAGES, 2, {32, 32}, 1, 32 * 32, .bounded = true};
+
+static Status resolve(Pool *pool, Settings *settings, const SampleForm *form, const char *lines) {
+    const OptionSet sets[] = {SETTINGS_SETS(settings), {0}};
+    TRY(options_reset(pool, sets));
+    TRY(config_apply(pool, sets, lines, "the test", KEEP_CHOSEN));
+    return settings_resolve(pool, settings, form, 1000);
+}
+
+Test(settings, the_bare_command_clips_and_uses_rmsprop) {
+    SCOPED_POOL(pool);
+    Settings settings;
+    ASSERT_OK(resolve(&pool, &settings, &points, ""));
+    cr_assert_eq(settings.training.loss, LOSS_WGAN);
+    cr_assert_eq(settings.training.optimizer, RMSPROP);
+    cr_assert_gt(settings.training.clip, 0);
+    cr_assert_eq(settings.training.margin, 0);
+}
+
+Test(settings, the_critic_follows_the_users_choices_and_not_the_tuning) {
+    SCOPED_POOL(pool);
+    Settings settings;
+    ASSERT_OK(
+        resolve(&pool, &settings, &images, "lr=0.125\n width=12\n arch=resnet\n optimizer=muon"));
+    cr_assert_eq(settings.training.lr_critic, 0.125);
+    cr_assert_eq(settings.training.beta1, 0.5);
+    cr_assert_eq(settings.network.critic_width, 12);
+    cr_assert_eq(settings.network.critic_arch, ARCH_RESNET);
+}
+
+Test(settings, resolved_settings_read_back_unchanged) {
+    SCOPED_POOL(pool);
+    Settings settings, again;
+    const char *text, *text_again;
+    ASSERT_OK(
+        resolve(&pool, &settings, &images, "loss=hinge\n lr=0.1234567890123456\n out='a #b'"));
+    ASSERT_OK(config_format(&pool, &text, (const OptionSet[]){SETTINGS_SETS(&settings), {0}}));
+    ASSERT_OK(resolve(&pool, &again, &images, text));
+    ASSERT_OK(config_format(&pool, &text_again, (const OptionSet[]){SETTINGS_SETS(&again), {0}}));
+    cr_assert_str_eq(text, text_again);
+    cr_assert_str_eq(again.run.out, "a #b");
+    cr_assert_eq(again.training.margin, 1);
+}
+
+Test(settings, wrong_combinations_are_refused) {
+    SCOPED_POOL(pool);
+    Settings settings;
+    ASSERT_FAILS_WITH(resolve(&pool, &settings, &points, "arch=dcgan"), "flat");
+    ASSERT_FAILS_WITH(resolve(&pool, &settings, &points, "loss=gan\n margin=1"),
+                      "--margin is not for");
+    ASSERT_FAILS_WITH(resolve(&pool, &settings, &points, "loss=hinge\n margin=0"),
+                      "needs a --margin");
+    ASSERT_FAILS_WITH(resolve(&pool, &settings, &points, "penalty-every=4"), "for --loss wgan-gp");
+    ASSERT_FAILS_WITH(resolve(&pool, &settings, &points, "batch=10\n norm-group=4"), "must divide");
+}
