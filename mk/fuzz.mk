@@ -2,8 +2,8 @@
 FUZZ_SECONDS ?= 60
 FUZZ := $(BUILD)/fuzz
 FUZZ_FLAGS := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
-FUZZ_SOURCES := tests/fuzz/fuzz_data.c src/config/data_options.c src/kernel/random.c \
-    $(filter src/base/% src/comm/% src/data/% src/store/%,$(SOURCES))
+FUZZ_SOURCES := tests/fuzz/fuzz_data.c $(addprefix src/kernel/,gemm.c random.c threads.c) \
+    $(filter src/base/% src/comm/% src/config/% src/data/% src/store/%,$(SOURCES))
 FUZZ_OBJECTS := $(patsubst %.c,$(FUZZ)/%.o,$(FUZZ_SOURCES))
 FUZZ_CC := OMPI_CC=clang MPICH_CC=clang $(CC)
 

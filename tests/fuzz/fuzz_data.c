@@ -15,7 +15,8 @@ static void require(bool holds) {
 static void check_value(const Codec *codec, size_t index, double value) {
     if (!codec->columns) {
         const Transform *transform = &codec->transforms[index % codec->transform_count];
-        require(value >= transform->low && value <= transform->high);
+        const bool is_masked = codec->form.masked && codec->form.masked[index];
+        require(is_masked ? isnan(value) : value >= transform->low && value <= transform->high);
         return;
     }
     const Column *column = &codec->columns[index];
