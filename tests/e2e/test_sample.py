@@ -1,6 +1,7 @@
 """The sample command: seeds, offsets, latents, labels and formats."""
 
 import re
+from operator import itemgetter
 
 import h5py
 import numpy as np
@@ -122,9 +123,29 @@ def test_a_wide_table_goes_to_hdf5_and_reads_back(tmp_path, columns, ranks):
         assert isinstance(file["samples"], h5py.Group) == (columns > 900)
         assert list(file["samples"]["gene_7"]) == list(expected["gene_7"])
         assert [text.decode() for text in file["samples"]["tissue"]] == list(expected["tissue"])
-    np.testing.assert_array_equal(
-        scores(tmp_path, f"{tmp_path}/s.h5:/samples"), scores(tmp_path, tmp_path / "s.csv")
-    )
+    read_back = scores(tmp_path, tmp_path / "s.h5")
+    assert read_back[0] != read_back[1]
+    np.testing.assert_array_equal(read_back, scores(tmp_path, tmp_path / "s.csv"))
+
+
+def test_the_members_of_a_compound_type_read_as_their_text_does(tmp_path):
+    table = pd.DataFrame({"size": RNG.integers(0, 50, 40), "mass": RNG.integers(0, 99, 40) / 4})
+    for name in ("short", "long"):
+        table[name] = RNG.choice(["ash", "oak", "yew"], 40)
+    table["dry"] = RNG.choice(["FALSE", "TRUE"], 40)
+    table.to_csv(tmp_path / "t.csv", index=False)
+    types = [("size", "u1"), ("mass", ">f4"), ("short", "S3"), ("long", h5py.string_dtype())]
+    rows = np.zeros(40, [("pixels", "f8", (9,)), *types, ("dry", "?")])
+    for name, _ in types:
+        rows[name] = table[name]
+    rows["dry"] = table.dry == "TRUE"
+    with h5py.File(tmp_path / "t.h5", "w") as file:
+        file["rows"] = rows
+    assert "pixels=drop" in error_of("info", tmp_path / "t.h5")
+    found = run_json("info", tmp_path / "t.h5", "--columns", "pixels=drop")
+    facts = itemgetter("name", "kind", "categories", "low", "high", "step")
+    expected = run_json("info", tmp_path / "t.csv")
+    assert list(map(facts, found["columns"])) == list(map(facts, expected["columns"]))
 
 
 def test_score_reads_data_as_the_run_did(tmp_path):

@@ -90,8 +90,8 @@ static Status read_latents(Pool *pool, float **latents, const Job *job, Range ro
     TRY(POOL_ALLOC(pool, &stored, rows.count * job->latents->sample_bytes));
     TRY(POOL_ALLOC(pool, &values, total));
     TRY(POOL_ALLOC(pool, latents, total));
-    TRY(source_read(job->latents, stored, NULL, rows));
-    values_widen(values, stored, job->latents->type, total);
+    TRY(source_fetch(job->latents, stored, rows));
+    source_widen(job->latents, values, stored, rows);
     if (!extremes_include(&NO_EXTREMES, values, total, 1))
         return FAIL("--latent %s holds NaN or infinity", options.latent);
     values_narrow(*latents, values, VALUE_FLOAT32, total);

@@ -10,6 +10,10 @@
 typedef struct {
     hid_t dataset, type;
     const char *member; // of a compound type, or NULL
+
+    // A member's cells, in its own type, once read_members() has read them.
+    const char *first_cell;
+    size_t row_bytes;
 } StoredColumn;
 
 typedef struct {
@@ -85,7 +89,7 @@ static Status add_dataset(Reading *reading, hid_t group, const char *name) {
 
 static herr_t visit_dataset(hid_t group, const char *name, const H5L_info_t *link, void *reading) {
     (void)link;
-    return add_dataset(reading, group, name) != OK;
+    return add_dataset(reading, group, name) == OK ? H5_ITER_CONT : H5_ITER_STOP;
 }
 
 static void free_name(void *name) {
@@ -105,7 +109,7 @@ static Status list_columns(Reading *reading, hid_t object) {
     hid_t type;
     TRY(hdf5_keep(reading->scratch, &type, H5Dget_type(object)));
     if (H5Tget_class(type) != H5T_COMPOUND)
-        return add_column(reading, "label", (StoredColumn){object, type, NULL});
+        return add_column(reading, "label", (StoredColumn){.dataset = object, .type = type});
     for (int i = 0; i < H5Tget_nmembers(type); i++) {
         StoredColumn stored = {object, .member = H5Tget_member_name(type, i)};
         if (!stored.member) return FAIL("out of memory");
@@ -116,17 +120,64 @@ static Status list_columns(Reading *reading, hid_t object) {
     return OK;
 }
 
-// Gives [rows] values of `memory_type`.
+static bool holds_numbers(const StoredColumn *stored) {
+    const H5T_class_t class = H5Tget_class(stored->type);
+    return class == H5T_INTEGER || class == H5T_FLOAT;
+}
+
+static Status check_types(const Reading *reading, const int *choices) {
+    for (size_t i = 0; i < reading->table->column_count; i++) {
+        const H5T_class_t class = H5Tget_class(reading->stored[i].type);
+        const bool holds_text = class == H5T_STRING || class == H5T_ENUM;
+        const char *name = reading->table->columns[i].name;
+        if (choices[i] != CHOICE_DROP && !holds_text && !holds_numbers(&reading->stored[i]))
+            return FAIL(
+                "'%s' holds neither numbers nor text; leave it out with --columns '%s=drop'", name,
+                name);
+    }
+    return OK;
+}
+
+// Reads all the wanted members of a compound type at once. Each read goes through the whole file,
+// and takes HDF5 a time to prepare that grows with the square of the members.
+static Status read_members(const Reading *reading, const int *choices) {
+    const Table *table = reading->table;
+    size_t row_bytes = 0, offset = 0;
+    for (size_t i = 0; i < table->column_count; i++)
+        if (choices[i] != CHOICE_DROP) row_bytes += H5Tget_size(reading->stored[i].type);
+    if (row_bytes == 0) return OK;
+    char *rows;
+    TRY(pool_alloc(reading->scratch, &rows, table->rows, row_bytes));
+    SCOPED_HID(type, H5Tcreate(H5T_COMPOUND, row_bytes));
+    TRY_HDF5(type);
+    for (size_t i = 0; i < table->column_count; i++) {
+        StoredColumn *stored = &reading->stored[i];
+        if (choices[i] == CHOICE_DROP) continue;
+        TRY_HDF5(H5Tinsert(type, stored->member, offset, stored->type));
+        stored->first_cell = rows + offset;
+        stored->row_bytes = row_bytes;
+        offset += H5Tget_size(stored->type);
+    }
+    TRY_HDF5(H5Dread(reading->stored->dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, rows));
+    return OK;
+}
+
+// Gives [rows] values of `memory_type`. Strings of variable length are the caller's to free.
 static Status read_column(Pool *pool, void *address, const StoredColumn *stored, hid_t memory_type,
                           size_t rows) {
-    void *values;
-    TRY(pool_alloc(pool, &values, rows, H5Tget_size(memory_type)));
+    const size_t stored_bytes = H5Tget_size(stored->type);
+    char *values;
+    TRY(pool_alloc(pool, &values, rows, max_size(H5Tget_size(memory_type), stored_bytes)));
     memcpy(address, &values, sizeof values);
-    SCOPED_HID(type, stored->member ? H5Tcreate(H5T_COMPOUND, H5Tget_size(memory_type))
-                                    : H5Tcopy(memory_type));
-    TRY_HDF5(type);
-    if (stored->member) TRY_HDF5(H5Tinsert(type, stored->member, 0, memory_type));
-    TRY_HDF5(H5Dread(stored->dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
+    if (!stored->member) {
+        TRY_HDF5(H5Dread(stored->dataset, memory_type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
+        return OK;
+    }
+    for (size_t row = 0; row < rows; row++)
+        memcpy(values + row * stored_bytes, stored->first_cell + row * stored->row_bytes,
+               stored_bytes);
+    if (H5Tequal(stored->type, memory_type) <= 0)
+        TRY_HDF5(H5Tconvert(stored->type, memory_type, rows, values, NULL, H5P_DEFAULT));
     return OK;
 }
 
@@ -178,7 +229,7 @@ static Status read_cells(Pool *pool, Cells **read, const StoredColumn *stored, s
     Cells *cells = *read;
     cells->class = H5Tget_class(stored->type);
     cells->is_variable = H5Tis_variable_str(stored->type) > 0;
-    if (cells->class == H5T_INTEGER || cells->class == H5T_FLOAT) {
+    if (holds_numbers(stored)) {
         double *numbers;
         ValueType type;
         TRY(read_doubles(pool, &numbers, &type, stored, rows));
@@ -239,19 +290,15 @@ Status hdf5_read_table(Pool *pool, Table *table, const Request *request) {
     TRY(hdf5_open_object(&scratch, &object, location->paths[0], location->inner));
     TRY(list_columns(&reading, object));
     TRY(column_choices_find(&scratch, &choices, table, request));
+    TRY(check_types(&reading, choices));
+    if (reading.stored->member) TRY(read_members(&reading, choices));
     TRY(pool_alloc(pool, &table->values, table->rows, table->column_count * sizeof(double)));
     for (size_t i = 0; i < table->column_count; i++) {
         const StoredColumn *stored = &reading.stored[i];
-        const H5T_class_t class = H5Tget_class(stored->type);
-        const bool is_number = class == H5T_INTEGER || class == H5T_FLOAT;
         ColumnReader reader;
         column_reader_start(&reader, pool, &table->columns[i], choices[i], request, '.');
         if (choices[i] == CHOICE_DROP) continue;
-        if (!is_number && class != H5T_STRING && class != H5T_ENUM)
-            return FAIL(
-                "'%s' holds neither numbers nor text; leave it out with --columns '%s=drop'",
-                table->columns[i].name, table->columns[i].name);
-        TRY(is_number && choices[i] != COLUMN_CATEGORY
+        TRY(holds_numbers(stored) && choices[i] != COLUMN_CATEGORY
                 ? read_numbers(table, i, stored, reader.own_missing_value)
                 : read_texts(table, i, stored, &reader));
     }
