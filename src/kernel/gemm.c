@@ -10,6 +10,8 @@
 #include <dnnl.h>
 #endif
 
+#include "kernel/threads.h"
+
 static bool has_avx512(void) {
 #ifdef __x86_64__
     return __builtin_cpu_supports("avx512vl");
@@ -88,6 +90,7 @@ static bool multiply_with_onednn(const Product *p) {
 #endif
 
 static void multiply(const Product *p) {
+    threads_block_signals();
 #ifdef WGAN_WITH_DNNL
     if (suits_onednn(p) && multiply_with_onednn(p)) return;
 #endif

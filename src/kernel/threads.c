@@ -74,6 +74,20 @@ Status threads_start(ThreadPlan *plan, int requested) {
     return OK;
 }
 
+// One thread's stay in threads_run().
+typedef struct {
+    bool has_blocked_signals;
+    sigset_t earlier_mask;
+} Shift;
+
+static _Thread_local Shift *current_shift;
+
+void threads_block_signals(void) {
+    if (!current_shift || current_shift->has_blocked_signals) return;
+    current_shift->earlier_mask = signal_mask_block();
+    current_shift->has_blocked_signals = true;
+}
+
 Status threads_run(size_t count, ThreadWork *work, void *context) {
     atomic_size_t first_failed = SIZE_MAX;
     Status failure = OK;
@@ -81,7 +95,8 @@ Status threads_run(size_t count, ThreadWork *work, void *context) {
 #pragma omp parallel if (count > 1)
     {
         omp_set_num_threads(1); // until the region ends
-        const sigset_t earlier_mask = signal_mask_block();
+        Shift shift = {0}, *outer_shift = current_shift;
+        current_shift = &shift;
 #pragma omp for schedule(dynamic) nowait
         for (size_t i = 0; i < count; i++) {
             const Status status = i < first_failed ? work(context, i) : OK;
@@ -93,7 +108,8 @@ Status threads_run(size_t count, ThreadWork *work, void *context) {
                 snprintf(message, sizeof message, "%s", status_message());
             }
         }
-        signal_mask_restore(&earlier_mask);
+        current_shift = outer_shift;
+        if (shift.has_blocked_signals) signal_mask_restore(&shift.earlier_mask);
     }
     if (failure != OK) status_record("%s", message);
     return failure;

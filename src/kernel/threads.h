@@ -21,9 +21,14 @@ Status threads_start(ThreadPlan *plan, int requested);
 
 // Calls work(context, i) for each i below `count`, on whichever thread is free. What it calls stays
 // on that thread. Gives the status and message of the first i that fails; later ones may be
-// skipped. No signal handler interrupts the work, not even that of a program around libwgan.
+// skipped.
 typedef Status ThreadWork(void *context, size_t index);
 Status threads_run(size_t count, ThreadWork *work, void *context);
+
+// For gemm(). Inside threads_run(), keeps the handlers of a program around libwgan off this thread
+// until its work is done. Work without a product is spared the two system calls. Elsewhere this
+// does nothing: wgan_dist blocks signals on all its computing threads from the start.
+void threads_block_signals(void);
 
 // Inside a parallel region: this thread's part of 0..total, cut at multiples of `grain`.
 static inline Range thread_share(size_t total, size_t grain) {

@@ -88,7 +88,7 @@ static Status choose(Pool *pool, const char **path, const char *samples, const c
         TRY(find_owner(&owner, *path, samples));
     }
     if (owner == NOBODY || owner == THESE_SAMPLES) return OK;
-    return FAIL("%s is not known as theirs from an earlier time", *path);
+    return FAIL("%s is not known to be from an earlier output", *path);
 }
 
 Status side_file_choose(Pool *pool, const char **path, const char *samples, const char *extension) {
