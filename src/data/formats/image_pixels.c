@@ -73,7 +73,8 @@ static void blend_with(Image *image, unsigned background) {
     for (size_t pixel = 0; pixel < pixel_count(image); pixel++) {
         const uint64_t alpha = alpha_at(image, pixel);
         for (size_t channel = 0; alpha < full && channel < channels - 1; channel++) {
-            const uint64_t sum = alpha * level_at(image, pixel, channel) + (full - alpha) * background;
+            const uint64_t sum =
+                alpha * level_at(image, pixel, channel) + (full - alpha) * background;
             pixel_set_level(image->pixels, image->type, pixel * channels + channel,
                             (unsigned)((sum + full / 2) / full));
         }
