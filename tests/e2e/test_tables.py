@@ -196,6 +196,7 @@ def test_samples_keep_the_form_of_the_table(awkward):
     samples = pd.read_csv(folder / "s.csv", dtype={"zip": str}, parse_dates=["seen"])
     assert list(samples) == list(table)
     for name in "age", "weight", "seen", "gain", "tiny", "height":
+        assert samples[name].notna().any(), name
         assert samples[name].dropna().between(table[name].min(), table[name].max()).all(), name
     assert samples.age.dtype == np.int64
     assert (samples.gain % 25 == 0).all()

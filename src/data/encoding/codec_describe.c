@@ -1,13 +1,8 @@
 #include "data/encoding/codec.h"
+#include "data/encoding/column_describe.h"
 #include "data/values/text.h"
 
 enum { BRIEF_LIST = 6, FULL_LIST = 12 };
-
-static void print_names(FILE *out, const char *const *names, size_t count, size_t most) {
-    for (size_t i = 0; i < min_size(count, most); i++)
-        fprintf(out, "%s%.40s", i ? ", " : "", names[i]);
-    if (count > most) fprintf(out, ", ...");
-}
 
 static void print_transform(FILE *out, const Transform *transform) {
     if (transform->high > 1e308) {
@@ -52,56 +47,6 @@ static void print_array(FILE *out, const Codec *codec, bool in_full) {
     if (codec->transform_count > shown) fprintf(out, "\n... (wgan_dist info lists them all)");
 }
 
-static void print_numbers(FILE *out, const Column *column) {
-    char buffer[CELL_BYTES];
-    fprintf(out, "%s", column_format(buffer, column, column->low));
-    if (column->high > column->low)
-        fprintf(out, " to %s", column_format(buffer, column, column->high));
-    for (size_t i = 0; column->knot_count && i < column->level_count; i++)
-        if (!isnan(column->levels[i]))
-            fprintf(out, ", a spike at %s", column_format(buffer, column, column->levels[i]));
-}
-
-static void print_column(FILE *out, const Column *column) {
-    const bool is_constant = column_is_learned(column) && column->condition < 0 &&
-                             !column->follows && column_features(column) == 0;
-    fprintf(out, "\n%-24s %-10s ", column->name,
-            is_constant ? "constant" : column_kind_names[column->kind]);
-    if (column->kind == COLUMN_IDENTIFIER) {
-        fprintf(out, "not learned; samples are numbered");
-    } else if (column->kind == COLUMN_TEXT) {
-        fprintf(out, "not learned; left empty in samples");
-    } else if (column->missing_share == 1) {
-        fprintf(out, "always missing");
-    } else {
-        if (column->kind == COLUMN_CATEGORY) fprintf(out, "%zu: ", column->category_count);
-        print_names(out, column->categories, column->category_count, BRIEF_LIST);
-        if (column->kind != COLUMN_CATEGORY) print_numbers(out, column);
-        if (column->missing_share > 0)
-            fprintf(out, "; %.3g%% missing", 100 * column->missing_share);
-    }
-}
-
-static void print_table(FILE *out, const Codec *codec, bool in_full) {
-    size_t counts[COLUMN_KIND_COUNT] = {0};
-    for (size_t i = 0; i < codec->value_count; i++)
-        counts[codec->columns[i].kind]++;
-    fprintf(out, "a table of %zu columns%s", codec->value_count,
-            codec->has_header ? "" : " without a header");
-    const char *separator = ": ";
-    for (int kind = 0; kind < COLUMN_KIND_COUNT; kind++) {
-        if (!counts[kind]) continue;
-        fprintf(out, "%s%zu %s", separator, counts[kind], column_kind_names[kind]);
-        separator = ", ";
-    }
-    for (size_t i = 0; i < codec->value_count; i++) {
-        const Column *column = &codec->columns[i];
-        if (in_full || !column_is_learned(column)) print_column(out, column);
-        if (in_full && column->follows)
-            fprintf(out, "; follows from %s", codec->columns[column->leader].name);
-    }
-}
-
 static void print_condition(FILE *out, const Condition *condition, bool in_full) {
     if (condition->classes) {
         fprintf(out, "\nconditioned on %s, read as %zu classes: ", condition->names[0],
@@ -120,7 +65,8 @@ Status codec_describe(Pool *pool, const char **text, const Codec *codec, bool in
     TextBuilder *builder;
     TRY(text_start(pool, &builder));
     if (codec->columns)
-        print_table(builder->stream, codec, in_full);
+        columns_describe(builder->stream, codec->columns, codec->value_count, codec->has_header,
+                         in_full);
     else
         print_array(builder->stream, codec, in_full);
     print_condition(builder->stream, &codec->condition, in_full);

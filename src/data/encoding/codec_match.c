@@ -110,7 +110,7 @@ static Status match_arrays(size_t *features, const Codec *fresh, const Codec *ol
 }
 
 static const char *const *number_names(const Condition *condition) {
-    return condition->classes ? condition->names + 1 : condition->names;
+    return condition->names + condition_first_number(condition);
 }
 
 static Status match_conditions(size_t *floats, const Condition *fresh, const Condition *old) {

@@ -18,7 +18,7 @@ typedef enum {
 
 extern const char *const column_kind_names[]; // ends with NULL
 
-enum { MAX_CATEGORIES = 1000, FULL_PRECISION = 400 };
+enum { MAX_CATEGORIES = 1000, FULL_PRECISION = 400, DAY_SECONDS = 86400 };
 
 typedef struct {
     const char *name;
@@ -30,7 +30,11 @@ typedef struct {
     const char *prefix, *suffix; // of every number, such as $ or %, or NULL
     const char *missing_text;    // how a missing value (NaN) is spelled; NULL if none is missing
     double missing_share, low, high;
-    int condition; // its place among the condition's values, or -1 if the generator makes it
+    // The range that samples keep to. A checkpoint holds it in place of the data's own extremes.
+    double sampled_low, sampled_high;
+    const char *withheld; // NULL, or what is kept out of samples and checkpoints, in words
+    bool is_key;          // until it is fitted: its numbers name things, so each gets a level
+    int condition;        // its place among the condition's values, or -1 if the generator makes it
 
     // The features are a one-hot choice between the levels and "some other number", then that
     // number's normal score. A choice of one and a number that never occurs are left out.
@@ -52,24 +56,15 @@ static inline bool column_is_learned(const Column *column) {
 size_t column_choices(const Column *column);
 size_t column_features(const Column *column);
 
-// Chooses the levels and knots from the values, which may be a subsample, and from
-// the column's range and missing share.
-Status column_fit(Pool *pool, Column *column, const double *values, size_t rows);
-
-// Gives every distinct value a level, and fails if there are more than MAX_CATEGORIES.
-Status column_fit_as_classes(Pool *pool, Column *column, const double *values, size_t rows,
-                             size_t stride);
-
-// Finds the fitted columns that follow another in every row. `values` is [rows x count].
-Status columns_find_followers(Pool *pool, Column *columns, size_t count, const double *values,
-                              size_t rows);
-
 // level_count if the value is not a level.
 size_t column_find_level(const Column *column, double value);
 
 // `noise` in (0, 1) spreads equal values over their share of the scores.
 void column_encode(float *features, const Column *column, double value, float noise);
 double column_decode(const Column *column, const float *features);
+
+// The quantile function at a normal score, rounded. The column must have knots.
+double column_quantile(const Column *column, double score);
 
 // To the precision of the data.
 double column_round(const Column *column, double value);

@@ -3,25 +3,40 @@
 #include "base/numbers.h"
 #include "data/encoding/json_parts.h"
 
+static json_t *follower_to_json(const Column *columns, size_t index) {
+    const Column *column = &columns[index];
+    if (!column->follows) return json_null();
+    return json_pack("{sI so}", "column", (json_int_t)column->leader, "values",
+                     numbers_to_json(column->follows, columns[column->leader].level_count));
+}
+
 json_t *column_to_json(const Column *columns, size_t index, bool whole) {
     const Column *column = &columns[index];
-    json_t *follows =
-        column->follows
-            ? json_pack("{sI so}", "column", (json_int_t)column->leader, "values",
-                        numbers_to_json(column->follows, columns[column->leader].level_count))
-            : json_null();
     const size_t knots = whole ? column->knot_count : 0;
-    return json_pack("{ss ss so si si sf ss? ss? ss? sf so so si so so so* so*}", "name",
-                     column->name, "kind", column_kind_names[column->kind], "categories",
-                     texts_to_json(column->categories, column->category_count), "decimals",
-                     column->decimals, "digits", column->digits, "step", column->step, "prefix",
-                     column->prefix, "suffix", column->suffix, "missing_text", column->missing_text,
-                     "missing_share", column->missing_share, "low", number_to_json(column->low),
-                     "high", number_to_json(column->high), "condition", column->condition,
-                     "follows", follows, "levels",
-                     numbers_to_json(column->levels, column->level_count), "knot_values",
-                     knots ? numbers_to_json(column->knot_values, knots) : NULL, "knot_scores",
-                     knots ? numbers_to_json(column->knot_scores, knots) : NULL);
+    // What is whole goes into checkpoints, which must not hold the data's extremes.
+    const double low = whole ? column->sampled_low : column->low;
+    const double high = whole ? column->sampled_high : column->high;
+    // clang-format off
+    return json_pack("{ss ss ss? so si si sf ss? ss? ss? sf so so si so so so* so*}",
+        "name", column->name,
+        "kind", column_kind_names[column->kind],
+        "withheld", column->withheld,
+        "categories", texts_to_json(column->categories, column->category_count),
+        "decimals", column->decimals,
+        "digits", column->digits,
+        "step", column->step,
+        "prefix", column->prefix,
+        "suffix", column->suffix,
+        "missing_text", column->missing_text,
+        "missing_share", column->missing_share,
+        "low", number_to_json(low),
+        "high", number_to_json(high),
+        "condition", column->condition,
+        "follows", follower_to_json(columns, index),
+        "levels", numbers_to_json(column->levels, column->level_count),
+        "knot_values", knots ? numbers_to_json(column->knot_values, knots) : NULL,
+        "knot_scores", knots ? numbers_to_json(column->knot_scores, knots) : NULL);
+    // clang-format on
 }
 
 json_t *condition_to_json(const Condition *condition, bool whole) {
@@ -47,8 +62,9 @@ static Status column_from_json(Pool *pool, Column *column, json_t *json,
     column->prefix = json_string_value(json_object_get(json, "prefix"));
     column->suffix = json_string_value(json_object_get(json, "suffix"));
     column->missing_text = json_string_value(json_object_get(json, "missing_text"));
-    column->low = number_from_json(json_object_get(json, "low"));
-    column->high = number_from_json(json_object_get(json, "high"));
+    column->withheld = json_string_value(json_object_get(json, "withheld"));
+    column->low = column->sampled_low = number_from_json(json_object_get(json, "low"));
+    column->high = column->sampled_high = number_from_json(json_object_get(json, "high"));
     TRY(texts_from_json(pool, &column->categories, &column->category_count,
                         json_object_get(json, "categories")));
     TRY(numbers_from_json(pool, &column->levels, &column->level_count,

@@ -6,18 +6,27 @@
 
 #include "data/encoding/transform.h"
 
+// The class of the labels that were too rare or personal to keep.
+#define CLASS_OF_WITHHELD "(withheld)"
+
 typedef struct {
     const char **class_names;
     size_t classes, numbers;
     const char **names;    // of each value
     Transform *transforms; // of each number
-    // Conditions of the training data to draw from, and the running total of their weights.
+    // Conditions like those of the training data to draw from, and the running total of their
+    // weights.
     double *examples, *running_weights; // [example_count x values], [example_count]
     size_t example_count;
 } Condition;
 
+// The place of the first number among the values.
+static inline size_t condition_first_number(const Condition *condition) {
+    return condition->classes ? 1 : 0;
+}
+
 static inline size_t condition_value_count(const Condition *condition) {
-    return (condition->classes > 0) + condition->numbers;
+    return condition_first_number(condition) + condition->numbers;
 }
 
 // From values [count x condition_value_count] to encoded ones [count x condition_width].

@@ -192,7 +192,7 @@ static Status read_table(Pool *pool, Table *table, const Request *request) {
     for (size_t i = 0; i < table->column_count; i++)
         TRY(column_reader_finish(&reading.readers[i], table->values + i, table->rows,
                                  table->column_count));
-    return table_settle(pool, table, choices);
+    return table_settle(pool, table, choices, request);
 }
 
 const Format csv_format = {"a text table", ".csv .tsv ", recognises, .read_table = read_table};

@@ -6,6 +6,8 @@
 #include "base/log.h"
 #include "data/formats/csv_records.h"
 #include "data/tables/column_choice.h"
+#include "data/tables/header_meaning.h"
+#include "data/tables/text_look.h"
 #include "data/values/cell.h"
 #include "data/values/names.h"
 #include "data/values/text.h"
@@ -127,6 +129,23 @@ static bool is_class(const Condition *condition, const char *text) {
                                           names_compare(condition->names[0], text) != 0);
 }
 
+// Without this, the first person in a table of nothing but text would become its header.
+static bool is_personal(const Head *head, size_t first, size_t column) {
+    enum { COMPARED_ROWS = 10 };
+    const char *text = head->records[first].fields[column].text;
+    if (is_value(text) || header_meaning(text).subject != HEADER_NEUTRAL) return false;
+    const TextLook look = text_look(text);
+    if (look == LOOK_PLAIN) return false;
+    size_t compared = 0, alike = 0;
+    for (size_t i = first + 1; i < head->count && compared < COMPARED_ROWS; i++) {
+        if (head->records[i].count != head->width) continue;
+        const char *below = head->records[i].fields[column].text;
+        compared++;
+        if (!cell_is_number_or_date(below) && text_look(below) == look) alike++;
+    }
+    return 3 * alike > compared;
+}
+
 typedef enum { IS_DATA, IS_HEADER, IS_UNCLEAR } Verdict;
 
 static Verdict judge_first_record(const Head *head, size_t first, const Request *request) {
@@ -142,7 +161,7 @@ static Verdict judge_first_record(const Head *head, size_t first, const Request 
         if (column_known(request, text) && request->known->has_header && !below.repeats_of_first &&
             !is_value(text))
             return IS_HEADER;
-        if (is_class(request->labels_of, text)) return IS_DATA;
+        if (is_class(request->labels_of, text) || is_personal(head, first, i)) return IS_DATA;
         if (first + 1 == head->count && is_value(text)) return IS_DATA; // the only record
         if (2 * below.values > below.present) {
             if (!is_value(text)) return IS_HEADER;

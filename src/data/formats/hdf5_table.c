@@ -138,13 +138,21 @@ static Status check_types(const Reading *reading, const int *choices) {
     return OK;
 }
 
+// A dropped column of identifiers still tells which rows are about one person.
+static bool is_wanted(const Reading *reading, const int *choices, size_t index) {
+    if (choices[index] != CHOICE_DROP) return true;
+    const H5T_class_t class = H5Tget_class(reading->stored[index].type);
+    return (class == H5T_INTEGER || class == H5T_STRING) &&
+           column_choice_reads_keys(choices[index], reading->table->columns[index].name);
+}
+
 // Reads all the wanted members of a compound type at once. Each read goes through the whole file,
 // and takes HDF5 a time to prepare that grows with the square of the members.
 static Status read_members(const Reading *reading, const int *choices) {
     const Table *table = reading->table;
     size_t row_bytes = 0, offset = 0;
     for (size_t i = 0; i < table->column_count; i++)
-        if (choices[i] != CHOICE_DROP) row_bytes += H5Tget_size(reading->stored[i].type);
+        if (is_wanted(reading, choices, i)) row_bytes += H5Tget_size(reading->stored[i].type);
     if (row_bytes == 0) return OK;
     char *rows;
     TRY(pool_alloc(reading->scratch, &rows, table->rows, row_bytes));
@@ -152,7 +160,7 @@ static Status read_members(const Reading *reading, const int *choices) {
     TRY_HDF5(type);
     for (size_t i = 0; i < table->column_count; i++) {
         StoredColumn *stored = &reading->stored[i];
-        if (choices[i] == CHOICE_DROP) continue;
+        if (!is_wanted(reading, choices, i)) continue;
         TRY_HDF5(H5Tinsert(type, stored->member, offset, stored->type));
         stored->first_cell = rows + offset;
         stored->row_bytes = row_bytes;
@@ -297,10 +305,10 @@ Status hdf5_read_table(Pool *pool, Table *table, const Request *request) {
         const StoredColumn *stored = &reading.stored[i];
         ColumnReader reader;
         column_reader_start(&reader, pool, &table->columns[i], choices[i], request, '.');
-        if (choices[i] == CHOICE_DROP) continue;
+        if (!is_wanted(&reading, choices, i)) continue;
         TRY(holds_numbers(stored) && choices[i] != COLUMN_CATEGORY
                 ? read_numbers(table, i, stored, reader.own_missing_value)
                 : read_texts(table, i, stored, &reader));
     }
-    return table_settle(pool, table, choices);
+    return table_settle(pool, table, choices, request);
 }

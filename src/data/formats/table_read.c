@@ -23,14 +23,19 @@ static Status read_array(Pool *pool, Table *table, const Request *request) {
     for (size_t i = 0; i < table->rows * count; i++)
         if (!isfinite(table->values[i]))
             return FAIL("%s has no number for sample %zu (counting from 0)", name, i / count);
-    TRY(POOL_ALLOC(&scratch, &choices, count));
     for (size_t i = 0; i < count; i++) {
         table->columns[i] = (Column){"label", .condition = -1};
         if (count > 1) TRY(pool_format(pool, &table->columns[i].name, "label%zu", i + 1));
         table_find_precision(table, i, source->type);
-        choices[i] = value_type_is_whole(source->type) ? COLUMN_INTEGER : COLUMN_REAL;
     }
-    return table_settle(pool, table, choices);
+    // Inference finds that whole numbers are integers, and whether they are people's.
+    TRY(column_choices_find(&scratch, &choices, table, request));
+    for (size_t i = 0; i < count; i++)
+        if (choices[i] != CHOICE_DROP && !value_type_is_whole(source->type))
+            choices[i] = COLUMN_REAL;
+        else if (choices[i] == COLUMN_CATEGORY)
+            choices[i] = COLUMN_INTEGER;
+    return table_settle(pool, table, choices, request);
 }
 
 Status table_read(Pool *pool, Table *table, const Request *request) {

@@ -2,22 +2,49 @@
 
 #include <string.h>
 
+#include "base/log.h"
+#include "data/encoding/column_fit.h"
+#include "data/sets/condition_examples.h"
+#include "data/tables/groups.h"
 #include "data/values/names.h"
-#include "kernel/random.h"
 
-enum { MOST_GUESSED_CLASSES = 100, ROWS_PER_GUESSED_CLASS = 2, MOST_EXAMPLES = 4096 };
+enum { MOST_GUESSED_CLASSES = 100, ROWS_PER_GUESSED_CLASS = 2 };
+
+// Classes are listed in checkpoints, so a large number that is nearly one person's cannot be one.
+static Status has_rare_large_level(bool *answer, const Column *column, const Table *table,
+                                   size_t index) {
+    SCOPED_POOL(scratch);
+    ColumnValues values;
+    Headcount *headcounts;
+    TRY(table_column_values(&values, table, index));
+    TRY(POOL_ALLOC(&scratch, &headcounts, column->level_count));
+    for (size_t row = 0; row < values.rows; row++) {
+        const size_t level = column_find_level(column, values.values[row * values.stride]);
+        headcount_add(&headcounts[level], person_of(&values, row));
+    }
+    *answer = false;
+    for (size_t level = 0; level < column->level_count; level++)
+        *answer |= fabs(column->levels[level]) > MOST_GUESSED_CLASSES &&
+                   !headcount_is_crowd(&headcounts[level]);
+    return OK;
+}
 
 // Whole numbers are classes if they are few, or are the labels 0, 1, 2... with none skipped.
-static bool looks_like_classes(const Table *table, size_t index) {
+static Status looks_like_classes(bool *answer, const Table *table, size_t index) {
     SCOPED_POOL(scratch);
     Column column = table->columns[index];
+    *answer = false;
     if (column.kind != COLUMN_INTEGER ||
         column_fit_as_classes(&scratch, &column, table->values + index, table->rows,
-                              table->column_count) != OK)
-        return false;
-    const bool are_labels = column.low == 0 && column.high == (double)column.level_count - 1;
-    return (are_labels || column.level_count <= MOST_GUESSED_CLASSES) &&
-           table->rows >= ROWS_PER_GUESSED_CLASS * column.level_count;
+                              table->column_count) != OK ||
+        table->rows < ROWS_PER_GUESSED_CLASS * column.level_count)
+        return OK;
+    *answer = column.is_key || (column.low == 0 && column.high == (double)column.level_count - 1);
+    if (*answer || column.level_count > MOST_GUESSED_CLASSES) return OK;
+    bool lists_people;
+    TRY(has_rare_large_level(&lists_people, &column, table, index));
+    *answer = !lists_people;
+    return OK;
 }
 
 static Status find_class_column(size_t *found, const Table *table, const size_t *picks,
@@ -27,13 +54,17 @@ static Status find_class_column(size_t *found, const Table *table, const size_t 
         const Column *column = &table->columns[picks[i]];
         const bool is_text = column->kind == COLUMN_CATEGORY;
         if (!column_is_learned(column))
-            return FAIL("'%s' holds identifiers or free text, which cannot be a condition",
+            return FAIL("'%s' holds identifiers or free text (%s), which cannot be a condition, "
+                        "since samples and checkpoints would show them; if they are nobody's, use "
+                        "--columns '%s=category'",
+                        column->name, column->withheld ? column->withheld : "by --columns",
                         column->name);
         if (is_text && kind == CONDITION_NUMBERS)
             return FAIL_USAGE("--condition-kind is numbers, but '%s' holds text", column->name);
-        if (!is_text && kind != CONDITION_CLASSES &&
-            !(kind == CONDITION_AUTO && count == 1 && looks_like_classes(table, picks[i])))
-            continue;
+        bool is_class = is_text || kind == CONDITION_CLASSES;
+        if (!is_class && kind == CONDITION_AUTO && count == 1)
+            TRY(looks_like_classes(&is_class, table, picks[i]));
+        if (!is_class) continue;
         if (*found != SIZE_MAX)
             return FAIL_USAGE("only one part of a condition can be a class, not both '%s' and '%s'",
                               table->columns[*found].name, column->name);
@@ -56,48 +87,39 @@ static Status fit_classes(Pool *pool, Condition *condition, Table *table, size_t
     return OK;
 }
 
-// With classes alone, each is an example with its count as weight. Otherwise examples are rows.
-static Status keep_examples(Pool *pool, Condition *condition, const double *values, size_t rows) {
-    const size_t width = condition_value_count(condition);
-    const size_t count = condition->numbers ? min_size(rows, MOST_EXAMPLES) : condition->classes;
-    double *weights;
-    TRY(POOL_ALLOC(pool, &weights, count));
-    TRY(POOL_ALLOC(pool, &condition->examples, count * width));
-    for (size_t row = 0; !condition->numbers && row < rows; row++)
-        weights[(size_t)values[row]]++;
-    for (size_t i = 0; i < count; i++) {
-        condition->examples[i * width] = (double)i;
-        if (condition->numbers) {
-            const size_t row = random_permuted((RandomStream){0, RANDOM_SUBSAMPLE, 0}, i, rows);
-            memcpy(condition->examples + i * width, values + row * width, width * sizeof *values);
-            weights[i] = 1;
-        }
-        if (i) weights[i] += weights[i - 1];
-    }
-    condition->running_weights = weights;
-    condition->example_count = count;
-    return OK;
+// A round number past `extreme`, in the direction of `sign`. It tells the extreme only to the first
+// digit of the range's width, and keeps it on its side of zero.
+static double round_outward(double extreme, double width, double sign) {
+    if (extreme == 0) return 0;
+    const double unit = pow(10, floor(log10(width / 2)));
+    const double beyond = sign * (floor(sign * extreme / unit + 1e-9) + 1) * unit;
+    if (beyond * extreme > 0) return beyond;
+    return copysign(pow(10, ceil(log10(fabs(extreme))) - 1), extreme);
 }
 
-static Status fit_transforms(Pool *pool, Condition *condition, const double *values, size_t rows) {
+// The transform must take every real value, but not tell the extremes unless an example has them.
+static Extremes widened(Extremes examples, const Column *column) {
+    const double width = column->high - column->low;
+    if (column->low < examples.low) examples.low = round_outward(column->low, width, -1);
+    if (column->high > examples.high) examples.high = round_outward(column->high, width, 1);
+    if (examples.low > 0) examples.least = examples.low;
+    return examples;
+}
+
+static Status fit_number(Condition *condition, Column *column) {
     const size_t width = condition_value_count(condition), count = condition->example_count;
     SCOPED_POOL(scratch);
-    double *subsample;
-    TRY(POOL_ALLOC(&scratch, &subsample, count));
-    TRY(POOL_ALLOC(pool, &condition->transforms, condition->numbers));
-    Extremes *extremes;
-    TRY(POOL_ALLOC(&scratch, &extremes, width));
-    for (size_t i = 0; i < width; i++)
-        extremes[i] = NO_EXTREMES;
-    extremes_include(extremes, values, rows * width, width);
-    for (size_t number = 0; number < condition->numbers; number++) {
-        const size_t at = number + (condition->classes > 0);
-        for (size_t i = 0; i < count; i++)
-            subsample[i] = condition->examples[i * width + at];
-        TRY(transform_fit(&condition->transforms[number], subsample, count, &extremes[at],
-                          (TransformGoal){.curve = -1}));
-    }
-    return OK;
+    double *examples;
+    TRY(POOL_ALLOC(&scratch, &examples, count));
+    for (size_t i = 0; i < count; i++)
+        examples[i] = condition->examples[i * width + column->condition];
+    column_set_sampled_range(column, examples, count);
+    Extremes extremes = NO_EXTREMES;
+    extremes_include(&extremes, examples, count, 1);
+    extremes = widened(extremes, column);
+    const size_t number = column->condition - condition_first_number(condition);
+    return transform_fit(&condition->transforms[number], examples, count, &extremes,
+                         (TransformGoal){.curve = -1});
 }
 
 Status condition_fit(Pool *pool, Condition *condition, Table *table, const size_t *picks,
@@ -110,15 +132,19 @@ Status condition_fit(Pool *pool, Condition *condition, Table *table, const size_
     for (size_t i = 0; i < count; i++) {
         Column *column = &table->columns[picks[i]];
         if (column->condition >= 0) return FAIL_USAGE("--condition names '%s' twice", column->name);
-        column->condition =
-            picks[i] == class_column ? 0 : (int)condition->numbers++ + (condition->classes > 0);
+        const size_t next_place = condition_value_count(condition);
+        column->condition = picks[i] == class_column ? 0 : (int)next_place;
+        if (picks[i] != class_column) condition->numbers++;
         condition->names[column->condition] = column->name;
     }
     SCOPED_POOL(scratch);
     double *values;
     TRY(condition_extract(&scratch, &values, condition, table));
-    TRY(keep_examples(pool, condition, values, table->rows));
-    return fit_transforms(pool, condition, values, table->rows);
+    TRY(condition_make_examples(pool, condition, values, table));
+    TRY(POOL_ALLOC(pool, &condition->transforms, condition->numbers));
+    for (size_t i = 0; i < count; i++)
+        if (picks[i] != class_column) TRY(fit_number(condition, &table->columns[picks[i]]));
+    return OK;
 }
 
 // Columns match by name, and the others take the remaining places in order.
@@ -155,6 +181,12 @@ static Status match_columns(const Condition *condition, Table *table) {
 Status condition_read_request(Pool *pool, Table *table, const Request *request) {
     const Condition *known = request->labels_of;
     TRY(table_read(pool, table, request));
+    for (size_t i = 0; i < table->column_count && !known; i++) {
+        const Column *column = &table->columns[i];
+        if (column->withheld && (table->column_count > 1 || column_is_learned(column)))
+            log_note("withheld from the condition: %s in '%s'", column->withheld, column->name);
+    }
+    TRY(table_keep_learned(pool, table));
     return known ? status_in(match_columns(known, table), "%s", request->location.text) : OK;
 }
 
@@ -173,8 +205,10 @@ static Status extract_classes(double *values, const Condition *condition, const 
     TRY(POOL_ALLOC(&scratch, &class_of_level, column.level_count));
     for (size_t level = 0; level < column.level_count; level++) {
         char buffer[CELL_BYTES];
-        class_of_level[level] =
-            condition_find_class(condition, column_format(buffer, &column, column.levels[level]));
+        const char *name = column_format(buffer, &column, column.levels[level]);
+        class_of_level[level] = condition_find_class(condition, name);
+        if (class_of_level[level] == condition->classes)
+            class_of_level[level] = condition_find_class(condition, CLASS_OF_WITHHELD);
     }
     for (size_t row = 0; row < table->rows; row++) {
         const double value = table->values[row * table->column_count + index];

@@ -4,7 +4,9 @@
 #include <xxhash.h>
 
 #include "comm/comm.h"
+#include "data/encoding/column_fit.h"
 #include "data/sets/condition_fit.h"
+#include "data/tables/groups.h"
 #include "data/values/text.h"
 #include "kernel/random.h"
 #include "kernel/threads.h"
@@ -29,7 +31,9 @@ static Status fit_condition(Pool *pool, Condition *condition, Table *table,
 typedef struct {
     Pool *pool;
     Table *table;
-    const double *by_column; // [column_count x rows]
+    const ColumnValues *whole; // [column_count]
+    double *by_column;         // [column_count x rows], the subsample
+    double *groups;            // [rows]
     size_t rows;
 } Fitting;
 
@@ -37,29 +41,45 @@ static Status fit_column(void *context, size_t i) {
     const Fitting *fitting = context;
     Column *column = &fitting->table->columns[i];
     if (column->condition >= 0) return OK;
-    return column_fit(fitting->pool, column, fitting->by_column + i * fitting->rows, fitting->rows);
+    if (column->is_key) return column_fit(fitting->pool, column, &fitting->whole[i]); // every level
+    const ColumnValues subsample = {fitting->by_column + i * fitting->rows, fitting->rows, 1,
+                                    fitting->whole[i].people ? fitting->groups : NULL};
+    return column_fit(fitting->pool, column, &subsample);
 }
 
 // A long table gives its quantiles from one row of each equal stretch.
-static Status fit_columns(Pool *pool, Table *table) {
-    const size_t count = table->column_count, rows = min_size(table->rows, FITTED_ROWS);
-    SCOPED_POOL(scratch);
-    double *by_column;
+static Status draw_subsample(Pool *pool, Fitting *fitting) {
+    const Table *table = fitting->table;
+    const size_t count = table->column_count, rows = fitting->rows;
     size_t *picks;
-    TRY(POOL_ALLOC(&scratch, &by_column, count * rows));
-    TRY(POOL_ALLOC(&scratch, &picks, rows));
+    TRY(POOL_ALLOC(pool, &fitting->by_column, count * rows));
+    TRY(POOL_ALLOC(pool, &fitting->groups, rows));
+    TRY(POOL_ALLOC(pool, &picks, rows));
     for (size_t i = 0; i < rows; i++) {
         const Range stretch = range_part(table->rows, i, rows);
         picks[i] =
             stretch.first + random_bits((RandomStream){0, RANDOM_SUBSAMPLE, 0}, i) % stretch.count;
+        if (table->groups.count) fitting->groups[i] = table->groups.of_row[picks[i]];
     }
 #pragma omp parallel for
     for (size_t first = 0; first < rows; first += LINE)
         for (size_t column = 0; column < count; column++)
             for (size_t i = first; i < min_size(first + LINE, rows); i++)
-                by_column[column * rows + i] = table->values[picks[i] * count + column];
-    TRY(threads_run(count, fit_column, &(Fitting){pool, table, by_column, rows}));
-    return columns_find_followers(pool, table->columns, count, table->values, table->rows);
+                fitting->by_column[column * rows + i] = table->values[picks[i] * count + column];
+    return OK;
+}
+
+static Status fit_columns(Pool *pool, Table *table) {
+    const size_t count = table->column_count;
+    SCOPED_POOL(scratch);
+    ColumnValues *whole;
+    TRY(POOL_ALLOC(&scratch, &whole, count));
+    for (size_t i = 0; i < count; i++)
+        TRY(table_column_values(&whole[i], table, i));
+    Fitting fitting = {pool, table, whole, .rows = min_size(table->rows, FITTED_ROWS)};
+    TRY(draw_subsample(&scratch, &fitting));
+    TRY(threads_run(count, fit_column, &fitting));
+    return columns_find_followers(pool, table->columns, count, whole);
 }
 
 static Status fit_codec(Pool *pool, Codec *codec, Table *table, const DataOptions *options) {
@@ -97,6 +117,24 @@ static Status match_codec(Pool *pool, Codec *fitted, Table *table, const Request
     return known->columns ? table_conform(pool, table, known) : check_as_array(table, known);
 }
 
+// What travels lacks the data's extremes, which rank 0 keeps for `info`.
+static Status share_codec(Pool *pool, const Codec **codec) {
+    const Column *fitted = (*codec)->columns;
+    TRY(codec_broadcast(pool, codec));
+    for (size_t i = 0; comm_rank() == 0 && i < (*codec)->value_count; i++) {
+        (*codec)->columns[i].low = fitted[i].low;
+        (*codec)->columns[i].high = fitted[i].high;
+    }
+    return OK;
+}
+
+static Status share_groups(Pool *pool, Dataset *dataset, const Table *table) {
+    dataset->group_count = table->groups.count;
+    TRY(comm_broadcast(&dataset->group_count, sizeof dataset->group_count, 0));
+    if (!dataset->group_count) return OK;
+    return dataset_share(pool, &dataset->groups, table->groups.of_row, table->rows);
+}
+
 Status dataset_open_table(Pool *pool, Dataset *dataset, const Request *request) {
     SCOPED_POOL(scratch);
     Pool *table_pool = comm_size() == 1 ? pool : &scratch; // a lone rank keeps what it has read
@@ -113,8 +151,9 @@ Status dataset_open_table(Pool *pool, Dataset *dataset, const Request *request) 
         TRY(status_in(condition_extract(&scratch, &conditions, &codec->condition, &table), "%s",
                       dataset->name));
     }
-    if (!request->known && comm_size() > 1) TRY(codec_broadcast(pool, &codec));
+    if (!request->known && comm_size() > 1) TRY(share_codec(pool, &codec));
     TRY(comm_broadcast(&table.rows, sizeof table.rows, 0));
+    TRY(share_groups(pool, dataset, &table));
     values = table.values;
     if (comm_size() > 1)
         TRY(dataset_share(pool, &values, table.values, table.rows * codec->value_count));

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "data/tables/header_meaning.h"
 #include "data/values/names.h"
 #include "data/values/text.h"
 
@@ -14,6 +15,11 @@ const Column *column_known(const Request *request, const char *name) {
     for (size_t i = known->value_count; i-- > 0;)
         if (names_compare(known->columns[i].name, name) == 0) return &known->columns[i];
     return NULL;
+}
+
+bool column_choice_reads_keys(int choice, const char *name) {
+    return choice == COLUMN_IDENTIFIER ||
+           (choice == CHOICE_DROP && header_is_about_people(header_meaning(name)));
 }
 
 static Status parse_choice(int *choice, const char *word) {

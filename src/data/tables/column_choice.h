@@ -16,5 +16,8 @@ typedef enum {
 // Gives a ColumnKind or a ColumnChoice for each of the table's named columns.
 Status column_choices_find(Pool *pool, int **choices, Table *table, const Request *request);
 
+// Whether a column that is not learned is still read, to tell which rows are about one person.
+bool column_choice_reads_keys(int choice, const char *name);
+
 // The known codec's column of that name, in any letter case, or NULL.
 const Column *column_known(const Request *request, const char *name);

@@ -1,13 +1,14 @@
 #include "data/tables/column_reader.h"
 
+#include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-#include "base/log.h"
-#include "data/values/names.h"
+#include "data/tables/header_meaning.h"
+#include "data/tables/identifiers.h"
 #include "data/values/short_number.h"
-#include "data/values/text.h"
 
 enum {
     AS_NUMBER,
@@ -16,6 +17,7 @@ enum {
     AS_DAY_FIRST,
     AS_MONTH_FIRST,
     AS_CATEGORY,
+    AS_KEY, // a number that tells only which cells are equal
     AS_NOTHING,
 };
 
@@ -28,7 +30,7 @@ void column_reader_start(ColumnReader *reader, Pool *pool, Column *column, int c
         [COLUMN_INTEGER] = {AS_NUMBER, AS_NUMBER_WITH_OTHER_POINT},
         [COLUMN_DATE] = {AS_YEAR_FIRST, AS_MONTH_FIRST},
         [COLUMN_CATEGORY] = {AS_CATEGORY, AS_CATEGORY},
-        [COLUMN_IDENTIFIER] = {AS_NOTHING, AS_NOTHING},
+        [COLUMN_IDENTIFIER] = {AS_KEY, AS_KEY},
         [COLUMN_TEXT] = {AS_NOTHING, AS_NOTHING},
         [CHOICE_DAY_FIRST] = {AS_DAY_FIRST, AS_DAY_FIRST},
         [CHOICE_MONTH_FIRST] = {AS_MONTH_FIRST, AS_MONTH_FIRST},
@@ -40,17 +42,18 @@ void column_reader_start(ColumnReader *reader, Pool *pool, Column *column, int c
     const char *own = request->options->missing;
     if (!own && known) own = known->missing_text;
     CellNumber number;
-    *reader = (ColumnReader){pool,
-                             column,
-                             choice,
-                             own,
-                             known ? known->missing_text : NULL,
-                             own && cell_to_number(&number, own, '.') ? number.value : NAN,
-                             point,
-                             .is_label = request->is_labels,
-                             .has_known_classes = request->labels_of,
-                             .reading = readings[choice][0],
-                             .last_reading = readings[choice][1]};
+    const bool own_is_number = own && cell_to_number(&number, own, '.');
+    const int *range =
+        readings[column_choice_reads_keys(choice, column->name) ? COLUMN_IDENTIFIER : choice];
+    *reader = (ColumnReader){.pool = pool,
+                             .column = column,
+                             .choice = choice,
+                             .own_missing = own,
+                             .known_missing = known ? known->missing_text : NULL,
+                             .own_missing_value = own_is_number ? number.value : NAN,
+                             .point = point,
+                             .reading = range[0],
+                             .last_reading = range[1]};
 }
 
 void column_reader_rewind(ColumnReader *reader) {
@@ -112,6 +115,13 @@ static Status add_missing(ColumnReader *reader, double *value, const char *text)
     return pool_format(reader->pool, &reader->column->missing_text, "%s", text);
 }
 
+// Long texts are no spelling of a missing value, which spares most identifiers the comparisons.
+static bool is_missing_key(const ColumnReader *reader, const char *text) {
+    if (reader->own_missing && strcmp(text, reader->own_missing) == 0) return true;
+    return !isdigit((unsigned char)*text) && strnlen(text, sizeof "missing") < sizeof "missing" &&
+           cell_is_missing(text);
+}
+
 Status column_reader_add(ColumnReader *reader, double *value, const char *text, size_t length,
                          size_t line) {
     while (reader->reading < AS_CATEGORY) {
@@ -134,8 +144,11 @@ Status column_reader_add(ColumnReader *reader, double *value, const char *text, 
         reader->must_repeat |= reader->has_values || reader->column->missing_text;
         reader->reading++;
     }
-    *value = NAN;
-    return reader->reading == AS_CATEGORY ? add_category(reader, value, text, length) : OK;
+    if (reader->reading == AS_CATEGORY) return add_category(reader, value, text, length);
+    *value = reader->reading == AS_KEY && !is_missing_key(reader, text)
+                 ? dictionary_key(text, length)
+                 : NAN;
+    return OK;
 }
 
 Status column_readers_add(ColumnReader *readers, double *row, const Record *record) {
@@ -186,53 +199,52 @@ static const char *find_missing_text(const ColumnReader *reader) {
     return found;
 }
 
-static int compare_in_any_case(const void *a, const void *b) {
-    const int order = names_compare(*(const char *const *)a, *(const char *const *)b);
-    return order ? order : text_compare(a, b);
+// Text among many numbers is a slip, unless the numbers are such as telephone numbers.
+static Status refuse_stray_text(const ColumnReader *reader, const char *const *texts,
+                                size_t count) {
+    enum { NUMBER_PERCENT = 80 };
+    const char *name = reader->column->name;
+    size_t numbers = 0;
+    for (size_t i = 0; i < count; i++)
+        if (cell_is_number_or_date(texts[i])) numbers++;
+    if (reader->has_codes || numbers <= MANY_NUMBERS || 100 * numbers < NUMBER_PERCENT * count ||
+        (header_is_about_people(header_meaning(name)) && identifiers_in_texts(name, texts, count)))
+        return OK;
+    return FAIL("line %zu: '%s' is not like the numbers or dates in the rest of column '%s'; "
+                "correct it, declare it with --missing, or use --columns '%s=category'",
+                reader->stray_line, reader->stray, name, name);
 }
 
-// Male and male are probably one category, but AA and aa are two genotypes: only the user knows.
-static void warn_of_twins(const Column *column) {
-    const char *sorted[MAX_CATEGORIES];
-    memcpy(sorted, column->categories, column->category_count * sizeof *sorted);
-    qsort(sorted, column->category_count, sizeof *sorted, compare_in_any_case);
-    for (size_t i = 1; i < column->category_count; i++) {
-        if (names_compare(sorted[i - 1], sorted[i]) != 0) continue;
-        log_warning("column '%s' has both '%s' and '%s', which count as two categories; if they "
-                    "are one, spell them alike",
-                    column->name, sorted[i - 1], sorted[i]);
+// With too many texts for categories, the column keeps the first of them to be judged by, and its
+// values serve as keys.
+static void keep_as_text(ColumnReader *reader, double *values, size_t rows, size_t stride) {
+    Column *column = reader->column;
+    column->kind = COLUMN_TEXT;
+    double missing;
+    if (!column->missing_text ||
+        !dictionary_find(reader->dictionary, &missing, column->missing_text,
+                         strlen(column->missing_text)))
         return;
-    }
+    for (size_t row = 0; row < rows; row++)
+        if (values[row * stride] == missing) values[row * stride] = NAN;
 }
 
 static Status finish_text(ColumnReader *reader, double *values, size_t rows, size_t stride) {
     Column *column = reader->column;
     const size_t distinct = dictionary_count(reader->dictionary);
-    size_t numbers = 0, phrases = 0, present = 0;
     column->missing_text = find_missing_text(reader);
-    for (size_t i = 0; i < distinct; i++) {
-        numbers += cell_is_number_or_date(dictionary_text(reader->dictionary, i));
-        phrases += strchr(dictionary_text(reader->dictionary, i), ' ') != NULL;
+    if (reader->choice != COLUMN_CATEGORY) {
+        TRY(POOL_ALLOC(reader->pool, &column->categories, distinct));
+        for (size_t i = 0; i < distinct; i++)
+            column->categories[i] = dictionary_text(reader->dictionary, i);
+        column->category_count = distinct;
+        TRY(refuse_stray_text(reader, column->categories, distinct));
+        if (distinct > (column->missing_text ? MAX_CATEGORIES + 1 : MAX_CATEGORIES)) {
+            keep_as_text(reader, values, rows, stride);
+            return OK;
+        }
     }
-    const bool is_inferred = reader->choice == CHOICE_INFER || reader->choice == CHOICE_UNWANTED;
-    if (is_inferred && !reader->has_codes && numbers > MANY_NUMBERS && 5 * numbers >= 4 * distinct)
-        return FAIL("line %zu: '%s' is not like the numbers or dates in the rest of column '%s'; "
-                    "correct it, declare it with --missing, or use --columns '%s=category'",
-                    reader->stray_line, reader->stray, column->name, column->name);
-
-    const size_t named = distinct - (column->missing_text != NULL);
-    if (!is_inferred || named <= MAX_CATEGORIES) {
-        TRY(dictionary_finish(reader->pool, column, reader->dictionary, values, rows, stride));
-        // Counting can stop where there are too many rows for the texts to be identifiers.
-        for (size_t row = 0; row < rows && present <= 10 * named; row++)
-            present += !isnan(values[row * stride]);
-    }
-    if (is_inferred && (!reader->is_label || named > MAX_CATEGORIES) &&
-        table_looks_like_identifiers(column->name, named, present, true))
-        column->kind = 2 * phrases > distinct ? COLUMN_TEXT : COLUMN_IDENTIFIER;
-    else if (is_inferred && !reader->has_known_classes)
-        warn_of_twins(column);
-    return OK;
+    return dictionary_finish(reader->pool, column, reader->dictionary, values, rows, stride);
 }
 
 Status column_reader_finish(ColumnReader *reader, double *values, size_t rows, size_t stride) {

@@ -15,7 +15,6 @@ typedef struct {
     const char *own_missing, *known_missing;
     double own_missing_value;
     char point; // the decimal mark to try first
-    bool is_label, has_known_classes;
 
     int reading, last_reading;
     bool must_repeat;

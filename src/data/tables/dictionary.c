@@ -32,12 +32,18 @@ static size_t find_slot(const Dictionary *dictionary, uint64_t hash) {
     return slot;
 }
 
+double dictionary_key(const char *text, size_t length) {
+    enum { SPARE_BITS = 12 }; // of 64, so that a double holds the rest exactly
+    return -1 - (double)(XXH3_64bits(text, length) >> SPARE_BITS);
+}
+
 bool dictionary_find(const Dictionary *dictionary, double *number, const char *text,
                      size_t length) {
-    *number = NAN;
-    if (dictionary->count == CAPACITY) return true;
     *number = dictionary->slots[find_slot(dictionary, XXH3_64bits(text, length))] - 1;
-    return *number >= 0;
+    if (*number >= 0) return true;
+    if (dictionary->count < CAPACITY) return false;
+    *number = dictionary_key(text, length);
+    return true;
 }
 
 Status dictionary_add(Dictionary *dictionary, double *number, const char *text, size_t length) {

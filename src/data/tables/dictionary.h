@@ -7,7 +7,10 @@ typedef struct Dictionary Dictionary;
 
 Status dictionary_create(Pool *pool, Dictionary **dictionary);
 
-// Gives the text's number, or NaN once the dictionary has overflowed.
+// A negative number that is all but sure to differ for different texts.
+double dictionary_key(const char *text, size_t length);
+
+// Gives the text's number or, if the dictionary is full and lacks it, its key.
 Status dictionary_add(Dictionary *dictionary, double *number, const char *text, size_t length);
 
 // The same, but gives false in place of adding the text.

@@ -44,7 +44,7 @@ static void survey_rows(Survey *surveys, const Table *table, Range rows) {
     for (size_t i = 0; i < count; i++) {
         Survey survey = surveys[i]; // a copy, which stays in registers
         survey_range(&survey, table->values + rows.first * count + i, rows.count, count);
-        if (table->columns[i].kind != COLUMN_CATEGORY) survey_steps(&survey, table, i, rows);
+        if (!table->columns[i].categories) survey_steps(&survey, table, i, rows);
         surveys[i] = survey;
     }
 }

@@ -1,17 +1,15 @@
 #include "data/tables/table.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/log.h"
 #include "base/suggest.h"
 #include "data/tables/column_choice.h"
 #include "data/tables/survey.h"
+#include "data/tables/withhold.h"
 #include "data/values/names.h"
-
-enum { FEW_DISTINCT = 20, FEW_ROWS = 10, MOST_YEARS = 300 };
+#include "data/values/text.h"
 
 Status table_find_column(size_t *index, const Table *table, const char *name) {
     Suggestion suggestion = {.typed = name};
@@ -22,26 +20,6 @@ Status table_find_column(size_t *index, const Table *table, const char *name) {
     if (suggestion.nearest)
         return FAIL_USAGE("there is no column '%s'; did you mean '%s'?", name, suggestion.nearest);
     return FAIL_USAGE("there is no column '%s'; wgan_dist info lists the columns", name);
-}
-
-// Such as id, customer_id and PassengerId, or what pandas and R call an index.
-static bool is_identifier_name(const char *name) {
-    static const char *const names[] = {"",      "id",     "idx",        "index",
-                                        "uuid",  "ssn",    "unnamed: 0", "name",
-                                        "email", "e-mail", "phone",      "address"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (strcasecmp(name, names[i]) == 0) return true;
-    const size_t length = strlen(name);
-    if (length < 3 || strcasecmp(name + length - 2, "id") != 0) return false;
-    const unsigned char before = name[length - 3];
-    return !isalpha(before) || (islower(before) && name[length - 2] == 'I');
-}
-
-bool table_looks_like_identifiers(const char *name, size_t distinct, size_t present, bool is_text) {
-    const bool is_named = is_identifier_name(name);
-    if (!is_text && !is_named) return false;
-    if (distinct > MAX_CATEGORIES || (distinct == present && present >= FEW_ROWS)) return true;
-    return distinct > FEW_DISTINCT && distinct * (is_named ? 10 : 2) > present;
 }
 
 void table_find_precision(Table *table, size_t index, ValueType type) {
@@ -62,38 +40,35 @@ void table_find_precision(Table *table, size_t index, ValueType type) {
     if (column->decimals > MOST_DECIMALS) column->decimals = FULL_PRECISION;
 }
 
-static bool numbers_are_identifiers(const Table *table, size_t index, const Survey *survey) {
-    Column column = table->columns[index];
-    const bool counts_rows = !survey->skips && table->rows >= FEW_ROWS && table->column_count > 1;
-    if (counts_rows && (column.low == 0 || column.low == 1 || table->rows > MOST_YEARS))
-        return true;
-    if (!is_identifier_name(column.name)) return false;
-    SCOPED_POOL(scratch);
-    if (column_fit_as_classes(&scratch, &column, table->values + index, table->rows,
-                              table->column_count) != OK)
-        return true;
-    return table_looks_like_identifiers(column.name, column.level_count,
-                                        table->rows - survey->missing, false);
-}
-
-static void settle_column(Table *table, size_t index, const Survey *survey, int choice) {
-    Column *column = &table->columns[index];
+static void settle_column(Column *column, const Survey *survey, size_t rows, int choice) {
     column->low = survey->low;
     column->high = survey->high;
-    column->missing_share = (double)survey->missing / (double)table->rows;
+    column->missing_share = (double)survey->missing / (double)rows;
     if (survey->missing && !column->missing_text) column->missing_text = "";
     column->step = (double)max_size(survey->has_fractions ? 1 : survey->divisor, 1);
-    if (column->kind == COLUMN_DATE) column->step /= 1000;
+    if (column->kind == COLUMN_DATE) column->step /= 1000; // the survey counts milliseconds
     if (column->kind == COLUMN_REAL && !survey->has_fractions && choice != COLUMN_REAL)
         column->kind = COLUMN_INTEGER;
-    if (column->kind == COLUMN_INTEGER && choice == CHOICE_INFER &&
-        numbers_are_identifiers(table, index, survey))
-        column->kind = COLUMN_IDENTIFIER;
     if (choice == COLUMN_IDENTIFIER || choice == COLUMN_TEXT) column->kind = choice;
-    if (column_is_learned(column)) return;
-    *column = (Column){column->name, column->kind, .low = NAN, .high = NAN, .condition = -1};
-    for (size_t row = 0; row < table->rows; row++)
-        table->values[row * table->column_count + index] = NAN;
+}
+
+static int compare_in_any_case(const void *a, const void *b) {
+    const int order = names_compare(*(const char *const *)a, *(const char *const *)b);
+    return order ? order : text_compare(a, b);
+}
+
+// Male and male are probably one category, but AA and aa are two genotypes: only the user knows.
+static void warn_of_twins(const Column *column) {
+    const char *sorted[MAX_CATEGORIES];
+    memcpy(sorted, column->categories, column->category_count * sizeof *sorted);
+    qsort(sorted, column->category_count, sizeof *sorted, compare_in_any_case);
+    for (size_t i = 1; i < column->category_count; i++) {
+        if (names_compare(sorted[i - 1], sorted[i]) != 0) continue;
+        log_warning("column '%s' has both '%s' and '%s', which count as two categories; if they "
+                    "are one, spell them alike",
+                    column->name, sorted[i - 1], sorted[i]);
+        return;
+    }
 }
 
 // Keeps `count` columns, in the order of `picks`. SIZE_MAX picks a column of missing values.
@@ -102,7 +77,8 @@ static Status pick_columns(Pool *pool, Table *table, const size_t *picks, size_t
     for (size_t i = 0; i < count; i++)
         changes |= picks[i] != i;
     if (!changes) return OK;
-    Table picked = {.column_count = count, .rows = table->rows, .has_header = table->has_header};
+    Table picked = *table;
+    picked.column_count = count;
     TRY(POOL_ALLOC(pool, &picked.columns, count));
     TRY(POOL_ALLOC(pool, &picked.values, table->rows * count));
     for (size_t i = 0; i < count; i++)
@@ -115,7 +91,7 @@ static Status pick_columns(Pool *pool, Table *table, const size_t *picks, size_t
     return OK;
 }
 
-Status table_settle(Pool *pool, Table *table, const int *choices) {
+Status table_settle(Pool *pool, Table *table, const int *choices, const Request *request) {
     const size_t count = table->column_count;
     SCOPED_POOL(scratch);
     Survey *surveys;
@@ -134,19 +110,44 @@ Status table_settle(Pool *pool, Table *table, const int *choices) {
             return FAIL_USAGE("it has a column '%s' that the run was not trained on; to learn it, "
                               "start a new run with --init-from and another --out",
                               table->columns[i].name);
-        settle_column(table, i, &surveys[i], choices[i]);
+        settle_column(&table->columns[i], &surveys[i], table->rows, choices[i]);
         if (choices[i] != CHOICE_DROP && !is_spare) picks[kept++] = i;
     }
     if (kept == 0) return FAIL("none of its columns is wanted, or has the name of one that is");
+    TRY(table_withhold(pool, table, choices, surveys, request));
+    for (size_t i = 0; i < count && !request->labels_of; i++)
+        if (choices[i] == CHOICE_INFER && table->columns[i].kind == COLUMN_CATEGORY)
+            warn_of_twins(&table->columns[i]);
     return pick_columns(pool, table, picks, kept);
+}
+
+Status table_keep_learned(Pool *pool, Table *table) {
+    SCOPED_POOL(scratch);
+    size_t *picks, kept = 0;
+    TRY(POOL_ALLOC(&scratch, &picks, table->column_count));
+    for (size_t i = 0; i < table->column_count; i++)
+        if (column_is_learned(&table->columns[i])) picks[kept++] = i;
+    return kept ? pick_columns(pool, table, picks, kept) : OK;
+}
+
+// Where texts were withheld, one of them may differ from a category in letter case alone.
+static size_t find_category(const Column *known, const char *text, const Column *own) {
+    const size_t count = known->category_count, found = names_find(known->categories, count, text);
+    if (!known->withheld || found == count || strcmp(known->categories[found], text) == 0)
+        return found;
+    const bool has_exact = bsearch(&known->categories[found], own->categories, own->category_count,
+                                   sizeof *own->categories, text_compare);
+    return has_exact ? count : found;
 }
 
 static void renumber_categories(Table *table, size_t index, const Column *known) {
     const Column *column = &table->columns[index];
     double renumbered[MAX_CATEGORIES];
-    for (size_t i = 0; i < column->category_count; i++)
-        renumbered[i] =
-            (double)names_find(known->categories, known->category_count, column->categories[i]);
+    for (size_t i = 0; i < column->category_count; i++) {
+        const size_t found = find_category(known, column->categories[i], column);
+        // What was withheld from the model's own data is missing, and it looks like anything new.
+        renumbered[i] = found == known->category_count && known->withheld ? NAN : (double)found;
+    }
     size_t unseen = 0;
     for (size_t row = 0; row < table->rows; row++) {
         double *value = &table->values[row * table->column_count + index];

@@ -1,11 +1,15 @@
 #include "data/values/names.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <locale.h>
 #include <pthread.h>
+#include <stdbool.h>
 #include <string.h>
 #include <wchar.h>
 #include <wctype.h>
+
+enum { LONGEST_LETTER = 4 }; // bytes
 
 static locale_t unicode;
 
@@ -13,22 +17,71 @@ static void open_unicode(void) {
     unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
 }
 
-// Moves past one letter, and gives its capital: Greek has two small forms of one.
-static int take_capital(const char **text) {
+// Makes this thread read text as UTF-8, and gives the locale that it had.
+static locale_t use_unicode(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, open_unicode);
+    return uselocale(unicode);
+}
+
+// Moves past one letter and gives it. A byte that is not UTF-8 stands for itself.
+static wchar_t take_letter(const char **text) {
+    wchar_t letter = (unsigned char)**text;
+    const size_t room = strnlen(*text, LONGEST_LETTER);
+    const size_t length = isascii(letter) ? 1 : mbrtowc(&letter, *text, room, &(mbstate_t){0});
+    *text += length <= room ? length : 1;
+    return letter;
+}
+
+// Capitals are compared because Greek has two small forms of one.
+static int take_capital(const char **text) {
     const unsigned char byte = **text;
-    wchar_t letter = byte;
     if (isascii(byte)) {
         ++*text;
         return toupper(byte);
     }
-    pthread_once(&once, open_unicode);
-    const locale_t usual = uselocale(unicode);
-    const size_t room = strnlen(*text, 4), length = mbrtowc(&letter, *text, room, &(mbstate_t){0});
-    const wint_t capital = towupper(letter);
+    const locale_t usual = use_unicode();
+    const wint_t capital = towupper(take_letter(text));
     uselocale(usual);
-    *text += length <= room ? length : 1;
     return (int)capital;
+}
+
+// Writes a small letter without its accent, and gives how many bytes that took.
+static size_t put_plain_letter(char *out, wchar_t letter) {
+    static const wchar_t accented[] = L"àáâãäåąçćčďèéêëęěğìíîïıłñńňòóôõöøőºřśšşťùúûüůűýźżžάέήίόύώ";
+    static const wchar_t plain[] = L"aaaaaaacccdeeeeeegiiiiilnnnoooooooorssstuuuuuuyzzzαεηιουω";
+    static_assert(sizeof accented == sizeof plain, "each letter needs its plain form");
+    if (letter == L'ß') {
+        out[0] = out[1] = 's';
+        return 2;
+    }
+    const wchar_t *found = isascii(letter) ? NULL : wcschr(accented, letter);
+    const size_t length = wcrtomb(out, found ? plain[found - accented] : letter, &(mbstate_t){0});
+    return length <= LONGEST_LETTER ? length : 0;
+}
+
+static bool is_lone_accent(wchar_t letter) {
+    return letter >= L'\u0300' && letter <= L'\u036F';
+}
+
+Words names_to_words(const char *text) {
+    Words words = {""};
+    char *out = words.text;
+    const char *const last_start = out + sizeof words.text - LONGEST_LETTER - sizeof "  ";
+    const locale_t usual = use_unicode();
+    wchar_t before = L' ';
+    while (*text && out < last_start) {
+        wchar_t letter = take_letter(&text);
+        if (is_lone_accent(letter)) continue;
+        if (letter == L'°') letter = L'º'; // as in N°
+        const bool ends_word = !iswalpha(letter) || (iswlower(before) && iswupper(letter));
+        if (iswalpha(before) && ends_word) *out++ = ' ';
+        if (iswalpha(letter)) out += put_plain_letter(out, (wchar_t)towlower(letter));
+        before = letter;
+    }
+    if (iswalpha(before)) *out = ' ';
+    uselocale(usual);
+    return words;
 }
 
 int names_compare(const char *a, const char *b) {
