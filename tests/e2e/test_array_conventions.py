@@ -256,3 +256,14 @@ def test_a_missing_filter_is_named_with_the_way_out(tmp_path):
     message = error_of("info", tmp_path / "a.h5")
     assert "blosc2" in message
     assert "HDF5_PLUGIN_PATH" in message
+
+
+def test_a_broken_link_is_named(tmp_path):
+    with h5py.File(tmp_path / "a.h5", "w") as file:
+        file["x"] = h5py.ExternalLink("gone.h5", "y")
+    assert "gone.h5" in error_of("info", tmp_path / "a.h5:/x")
+
+
+def test_a_lone_coordinate_is_the_data(tmp_path):
+    path = save(tmp_path / "a.h5", np.arange(50.0), CLASS=np.bytes_("DIMENSION_SCALE"))
+    assert run_json("info", path)["samples"] == 50

@@ -58,9 +58,10 @@ static Status is_virtual(bool *answer, hid_t dataset) {
 }
 
 // A virtual dataset that grows with its sources then ends with the shortest, and is not padded.
-static Status end_at_first_missing(hid_t *dataset) {
+static Status reopen_virtual(hid_t *dataset) {
     SCOPED_HID(access, H5Pcreate(H5P_DATASET_ACCESS));
     TRY_HDF5(access);
+    TRY_HDF5(H5Pset_chunk_cache(access, FEWEST_CACHE_SLOTS, SMALLEST_CACHE, 0)); // for each source
     TRY_HDF5(H5Pset_virtual_view(access, H5D_VDS_FIRST_MISSING));
     return reopen(dataset, access);
 }
@@ -121,7 +122,7 @@ static Status open_array(Pool *pool, Array *array, const Request *request, const
     bool has_sources;
     TRY(open_dataset(&dataset, path, request->location.inner));
     TRY(is_virtual(&has_sources, dataset));
-    if (has_sources) TRY(end_at_first_missing(&dataset));
+    if (has_sources) TRY(reopen_virtual(&dataset));
 
     Meaning meaning;
     Backing backing;

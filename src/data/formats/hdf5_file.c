@@ -23,6 +23,10 @@ Status hdf5_keep(Pool *pool, hid_t *kept, hid_t handle) {
     return pool_adopt(pool, slot, release_handle);
 }
 
+static bool starts_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
 // Gives the number of axes, which is negative for anything but a dataset.
 static int extents_of(hsize_t extents[H5S_MAX_RANK], hid_t group, const char *name) {
     SCOPED_HID(dataset, H5Dopen2(group, name, H5P_DEFAULT));
@@ -58,7 +62,7 @@ bool hdf5_is_placeholder(hid_t group, const char *name) {
     if (axes != 1) return axes == 0;
     SCOPED_HID(dataset, H5Dopen2(group, name, H5P_DEFAULT));
     const AttributeText title = hdf5_attribute_text(dataset, "NAME");
-    return strncmp(title.text, bare_dimension, strlen(bare_dimension)) == 0;
+    return starts_with(title.text, bare_dimension);
 }
 
 static herr_t compare_length(hid_t group, const char *name, const H5L_info_t *link, void *state) {
@@ -83,6 +87,7 @@ typedef struct {
     size_t count;
     char last[1024];
     const char *described; // the names that attributes point to, each between spaces
+    bool takes_all;        // as there is nothing else
 } Listing;
 
 // Collects the variables that a CF variable names as its coordinates, their bounds, and so on.
@@ -113,9 +118,9 @@ static herr_t list_dataset(hid_t group, const char *name, const H5L_info_t *link
     Listing *listing = state;
     hsize_t extents[H5S_MAX_RANK];
     const int axes = extents_of(extents, group, name);
-    const bool is_matlabs_own = !strncmp(name, "#refs#/", 7) || !strncmp(name, "#subsystem#/", 12);
+    const bool is_matlabs_own = starts_with(name, "#refs#/") || starts_with(name, "#subsystem#/");
     if (axes <= 0 || is_matlabs_own || hdf5_is_placeholder(group, name)) return GO_ON;
-    if (describes_others(group, name, listing->described)) return GO_ON;
+    if (!listing->takes_all && describes_others(group, name, listing->described)) return GO_ON;
     snprintf(listing->last, sizeof listing->last, "%s", name);
     if (listing->count++ >= MOST_LISTED) return GO_ON;
 
@@ -136,6 +141,9 @@ static Status list_datasets(Pool *pool, Listing *listing, const char **list, hid
     TRY_HDF5(H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, note_references, names->stream));
     TRY(text_finish(&listing->described, names));
     TRY_HDF5(H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, list_dataset, listing));
+    listing->takes_all = listing->count == 0;
+    if (listing->takes_all)
+        TRY_HDF5(H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, list_dataset, listing));
     if (listing->count > MOST_LISTED) fprintf(listing->text, "\n  ... (h5ls -r lists them all)");
     return text_finish(list, lines);
 }
@@ -163,6 +171,19 @@ static bool open_only_table(Pool *pool, hid_t *object, hid_t file) {
            H5Iget_type(*object) == H5I_GROUP && is_unmistakably_table(*object);
 }
 
+// For a name that cannot be opened. Fails if that is because it links to another file.
+static Status check_link(hid_t file, const char *name) {
+    H5L_info_t link;
+    char value[PATH_MAX];
+    const char *path, *inner;
+    if (H5Lget_info(file, name, &link, H5P_DEFAULT) < 0 || link.type != H5L_TYPE_EXTERNAL)
+        return OK;
+    TRY_HDF5(H5Lget_val(file, name, value, sizeof value, H5P_DEFAULT));
+    TRY_HDF5(
+        H5Lunpack_elink_val(value, min_size(link.u.val_size, sizeof value), NULL, &path, &inner));
+    return FAIL("%s is a link to %s:%s, which cannot be opened", name, path, inner);
+}
+
 Status hdf5_open_object(Pool *pool, hid_t *object, const char *path, const char *inner) {
     SCOPED_HID(access, H5I_INVALID_HID);
     TRY(hdf5_file_access(&access));
@@ -175,11 +196,13 @@ Status hdf5_open_object(Pool *pool, hid_t *object, const char *path, const char 
         return OK;
     if (!inner && open_only_table(pool, object, file)) return OK;
 
+    if (!exists && inner) TRY(check_link(file, inner));
+
     SCOPED_POOL(scratch);
     Listing listing;
     const char *list;
     TRY(list_datasets(&scratch, &listing, &list, file));
-    if (listing.count == 0) return FAIL("it holds no arrays of data");
+    if (listing.count == 0) return FAIL("it holds no arrays");
     if (inner && exists)
         return FAIL("%s is neither a dataset nor a table; choose from:%s", inner, list);
     if (inner) return FAIL("it has no %s; choose from:%s", inner, list);
@@ -196,9 +219,11 @@ Status hdf5_memory_type(Pool *pool, hid_t *memory_type, ValueType type) {
         H5T_NATIVE_INT64, H5T_NATIVE_FLOAT,  H5T_NATIVE_FLOAT, H5T_NATIVE_DOUBLE};
     TRY(hdf5_keep(pool, memory_type, H5Tcopy(native[type])));
     if (type == VALUE_FLOAT16) { // built in only from HDF5 1.14.4
-        TRY_HDF5(H5Tset_fields(*memory_type, 15, 10, 5, 0, 10));
-        TRY_HDF5(H5Tset_size(*memory_type, 2));
-        TRY_HDF5(H5Tset_ebias(*memory_type, 15));
+        enum { FRACTION_BITS = 10, EXPONENT_BITS = 5, SIGN_AT = 15, EXPONENT_BIAS = 15 };
+        TRY_HDF5(
+            H5Tset_fields(*memory_type, SIGN_AT, FRACTION_BITS, EXPONENT_BITS, 0, FRACTION_BITS));
+        TRY_HDF5(H5Tset_size(*memory_type, value_types[type].bytes));
+        TRY_HDF5(H5Tset_ebias(*memory_type, EXPONENT_BIAS));
     }
     return OK;
 }

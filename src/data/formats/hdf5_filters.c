@@ -75,10 +75,11 @@ static Status prepare_filter(H5Z_filter_t id) {
     const char *name = "a plugin";
     for (size_t i = 0; i < COUNT_OF(filter_names); i++)
         if (filter_names[i].id == id) name = filter_names[i].name;
-    return FAIL("it is compressed with %s (HDF5 filter %d), which this HDF5 library lacks. Set "
-                "HDF5_PLUGIN_PATH to a folder with that filter's plugin, or save the data again "
-                "with gzip, lzf or no compression",
-                name, id);
+    return FAIL(
+        "it is compressed with %s (HDF5 filter %d), which this HDF5 library lacks. Set "
+        "HDF5_PLUGIN_PATH to a folder with that filter's plugin, such as the plugins folder "
+        "of Python's hdf5plugin, or save the data again with gzip, lzf or no compression",
+        name, id);
 }
 
 Status hdf5_prepare_filters(hid_t creation) {

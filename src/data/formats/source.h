@@ -39,12 +39,6 @@ Status source_open(Pool *pool, Source **source, const Request *request);
 
 Status source_fetch(Source *source, void *out, Range samples);
 
-// The earlier name of source_fetch().
-static inline Status source_read(Source *source, void *out, void *unused, Range samples) {
-    (void)unused;
-    return source_fetch(source, out, samples);
-}
-
 // The values [samples.count x values] that stored samples stand for, with NaN for missing ones.
 // Any thread may call this.
 void source_widen(const Source *source, double *values, const void *stored, Range samples);

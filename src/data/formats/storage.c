@@ -93,23 +93,32 @@ size_t array_band_bytes(const Array *array) {
     return rows > 1 ? rows * array_row_bytes(array) : 0;
 }
 
+// The least that is worth reading at once along an axis: a chunk, a run of a plain file that
+// repays a system call or, where only whole rows can be read, a row.
+static size_t least_extent(const Array *array, int axis, size_t most_values) {
+    enum { SHORTEST_RUN = 1 << 14 };
+    const Storage *storage = &array->storage;
+    if (!storage->read) return axis == 0 ? 1 : SIZE_MAX;
+    const int stored = storage->stored_axis[axis];
+    if (storage->chunk.axes) return storage->chunk.extent[stored];
+    const bool is_fastest = stored == storage->shape.axes - 1;
+    return is_fastest ? max_size(min_size(SHORTEST_RUN, most_values), 1) : 1;
+}
+
 Tiling array_tiling(const Array *array, size_t most_values) {
     const Storage *storage = &array->storage;
     const Box whole = array_box(array);
     Tiling tiling = {.tile.axes = whole.axes};
-
-    // A tile starts as a chunk, a single value or, where only whole rows can be read, a row.
+    // A stream must be read in its own order. Otherwise that of the samples copies fastest.
+    const bool follows_file = storage->read && storage->is_stream;
     for (int axis = 0; axis < whole.axes; axis++) {
-        const int stored = storage->read ? storage->stored_axis[axis] : axis;
-        size_t extent = 1;
-        if (!storage->read && axis > 0) extent = whole.along[axis].count;
-        if (storage->read && storage->chunk.axes) extent = storage->chunk.extent[stored];
-        tiling.tile.extent[axis] = min_size(extent, whole.along[axis].count);
-        tiling.order[stored] = axis;
+        tiling.tile.extent[axis] =
+            min_size(least_extent(array, axis, most_values), whole.along[axis].count);
+        tiling.order[follows_file ? storage->stored_axis[axis] : axis] = axis;
     }
-    // It grows along the axis that is fastest in the file, and along the next once that is whole.
-    for (int stored = whole.axes - 1; stored >= 0; stored--) {
-        const int axis = tiling.order[stored];
+    // A tile grows along the fastest axis, and along the next once that is whole.
+    for (int place = whole.axes - 1; place >= 0; place--) {
+        const int axis = tiling.order[place];
         const size_t times = max_size(most_values / shape_values(&tiling.tile), 1);
         size_t *extent = &tiling.tile.extent[axis];
         *extent = min_size(*extent * times, whole.along[axis].count);
