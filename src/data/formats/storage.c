@@ -96,7 +96,7 @@ size_t array_band_bytes(const Array *array) {
 // The least that is worth reading at once along an axis: a chunk, a run of a plain file that
 // repays a system call or, where only whole rows can be read, a row.
 static size_t least_extent(const Array *array, int axis, size_t most_values) {
-    enum { SHORTEST_RUN = 1 << 14 };
+    enum { SHORTEST_RUN = 16400 }; // not a power of two, whose runs would share cache sets
     const Storage *storage = &array->storage;
     if (!storage->read) return axis == 0 ? 1 : SIZE_MAX;
     const int stored = storage->stored_axis[axis];
