@@ -16,6 +16,7 @@ static void draw_normal(double *values, uint64_t seed) {
 }
 
 Test(data, every_half_float_survives_a_round_trip) {
+    int checked = 0;
     for (unsigned bits = 0; bits < 1 << 16; bits++) {
         const uint16_t half = bits;
         uint16_t back;
@@ -24,7 +25,9 @@ Test(data, every_half_float_survives_a_round_trip) {
         if (!isfinite(value) || value == 0) continue;
         values_narrow(&back, &value, VALUE_FLOAT16, 1);
         if (back != half) cr_assert_fail("%x came back as %x", half, back);
+        checked++;
     }
+    cr_assert_eq(checked, 2 * (31 * 1024 - 1));
 }
 
 Test(data, sorting_keeps_the_values_and_orders_them) {
@@ -44,6 +47,7 @@ Test(data, sorting_keeps_the_values_and_orders_them) {
 
 Test(data, printed_numbers_parse_like_strtod) {
     double values[COUNT];
+    int checked = 0;
     draw_normal(values, 1);
     for (int i = 0; i < COUNT; i++) {
         char text[CELL_BYTES];
@@ -52,9 +56,11 @@ Test(data, printed_numbers_parse_like_strtod) {
         const double expected = strtod(text, NULL);
         if (cell_is_code(text)) continue;
         if (!cell_to_number(&number, text, '.') ||
-            fabs(number.value - expected) > (i % 17 < 15 ? 0 : 0x1p-52 * fabs(expected)))
+            !(fabs(number.value - expected) <= (i % 17 < 15 ? 0 : 0x1p-52 * fabs(expected))))
             cr_assert_fail("%s", text);
+        checked++;
     }
+    cr_assert_gt(checked, COUNT * 9 / 10);
 }
 
 Test(data, the_fast_number_parser_agrees_with_the_full_one) {
@@ -122,8 +128,8 @@ Test(data, transforms_spread_values_out_and_give_them_back) {
         const double spread = values[COUNT * 3 / 4] - values[COUNT / 4];
         for (int i = 0; i < COUNT; i++)
             if (values[i] == 0 ? back[i] != 0
-                               : fabs(back[i] - values[i]) >
-                                     1e-5 * (spread + fabs(values[i] - values[COUNT / 2])))
+                               : !(fabs(back[i] - values[i]) <=
+                                   1e-5 * (spread + fabs(values[i] - values[COUNT / 2]))))
                 cr_assert_fail("trial %d: %.17g came back as %.17g", trial, values[i], back[i]);
     }
 }
