@@ -52,7 +52,8 @@ static void decode_row(double *row, const Codec *codec, const float *features,
     const Condition *condition = &codec->condition;
     for (size_t i = 0; i < codec->value_count; i++) {
         const Column *column = &codec->columns[i];
-        const int number = column->condition - (condition->classes > 0);
+        // Among the conditions a class comes first, and then the numbers.
+        const int number = condition->classes ? column->condition - 1 : column->condition;
         if (column->condition < 0) {
             row[i] = column_decode(column, features);
         } else if (number < 0) {

@@ -1,15 +1,20 @@
+#include <float.h>
+
 #include "data/encoding/codec.h"
 #include "data/encoding/column_describe.h"
 #include "data/values/text.h"
 
 enum { BRIEF_LIST = 6, FULL_LIST = 12 };
+enum { FEW_DIGITS = 4, MANY_DIGITS = 13 };
 
 static void print_transform(FILE *out, const Transform *transform) {
-    if (transform->high > 1e308) {
+    if (transform->high == DBL_MAX) {
         fprintf(out, "as they are");
         return;
     }
-    const int digits = transform->high - transform->low < 1e-3 * fabs(transform->high) ? 13 : 4;
+    // The ends of a narrow range far from zero, such as one of times, differ only in late digits.
+    const bool is_narrow = transform->high - transform->low < 1e-3 * fabs(transform->high);
+    const int digits = is_narrow ? MANY_DIGITS : FEW_DIGITS;
     fprintf(out, "%.*g to %.*g, on a %s scale", digits, transform->low, digits, transform->high,
             transform->curve == CURVE_ASINH ? "signed log (asinh)" : curve_names[transform->curve]);
     if (transform->gap > 0) fprintf(out, ", with exact zeros");
@@ -56,7 +61,7 @@ static void print_condition(FILE *out, const Condition *condition, bool in_full)
     }
     for (size_t i = 0; i < min_size(condition->numbers, in_full ? SIZE_MAX : BRIEF_LIST); i++) {
         fprintf(out, "\nconditioned on %s, read as numbers: ",
-                condition->names[i + (condition->classes > 0)]);
+                condition->names[condition->classes ? i + 1 : i]);
         print_transform(out, &condition->transforms[i]);
     }
 }

@@ -56,7 +56,7 @@ json_t *ranges_to_json(const Range *ranges, size_t count) {
 
 json_t *transforms_to_json(const Transform *transforms, size_t count) {
     json_t *list = json_array();
-    for (const Transform *t = transforms; count--; t++)
+    for (const Transform *t = transforms; t < transforms + count; t++)
         list =
             list_append(list, json_pack("{ss sf sf sf sf sf sf sf sf}", "curve",
                                         curve_names[t->curve], "origin", t->origin, "unit", t->unit,

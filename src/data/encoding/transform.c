@@ -9,6 +9,9 @@ const char *const curve_names[] = {"linear", "log", "asinh", NULL};
 static const double common_zero_share = 0.001;
 static const double gap_in_deviations = 0.5;
 static const double tolerable_lopsidedness = 0.5;
+static const double lopsidedness_by_chance = 30; // of normal values, times their count
+static const double negligible_share = 1e-30;    // of a range; a smaller unit could overflow
+enum { FOOT_PARTS = 50 }; // the foot of a distribution is its lowest one of these
 
 enum { LANES = 16 }; // separate running results, so that the loop vectorises
 
@@ -22,7 +25,7 @@ ALWAYS_INLINE void include_in_lane(Lanes *lanes, size_t lane, double value) {
     lanes->low[lane] = value < lanes->low[lane] ? value : lanes->low[lane];
     lanes->high[lane] = value > lanes->high[lane] ? value : lanes->high[lane];
     lanes->least[lane] = size < lanes->least[lane] ? size : lanes->least[lane];
-    lanes->poison[lane] += value * 0;
+    lanes->poison[lane] += value * 0; // NaN for NaN and for infinity
 }
 
 // Takes a run of LANES values from every `period`.
@@ -71,9 +74,9 @@ static double bend(const Transform *transform, double value) {
 }
 
 ALWAYS_INLINE double unbend(const Transform *transform, double y) {
-    const double x = transform->curve == CURVE_LOG     ? exp(y)
-                     : transform->curve == CURVE_ASINH ? sinh(y)
-                                                       : y;
+    double x = y;
+    if (transform->curve == CURVE_LOG) x = exp(y);
+    if (transform->curve == CURVE_ASINH) x = sinh(y);
     return x * transform->unit + transform->origin;
 }
 
@@ -121,7 +124,8 @@ ALWAYS_INLINE double decode(const Transform *transform, float encoded, double ed
 
 VECTORISED static void decode_linear(double *restrict out, Transform transform,
                                      const float *restrict encoded, size_t count) {
-    transform.curve = CURVE_LINEAR; // so that the compiler knows
+    // These are so already. Saying it lets the compiler drop the branches and vectorise the loop.
+    transform.curve = CURVE_LINEAR;
     transform.gap = 0;
     for (size_t i = 0; i < count; i++)
         out[i] = decode(&transform, encoded[i], 0);
@@ -151,7 +155,7 @@ typedef struct {
 static Moments moments_of(const Transform *transform, const double *values, size_t count,
                           bool skips_zeros) {
     const double edge = edge_of(transform), pivot = position(transform, values[count / 2], edge);
-    double sums[5] = {0}; // of each power
+    double sums[5] = {0}; // of the powers 0 to 4, about the pivot so that they keep their digits
     for (size_t i = 0; i < count; i++) {
         if (skips_zeros && values[i] == 0) continue;
         const double x = position(transform, values[i], edge) - pivot;
@@ -159,6 +163,7 @@ static Moments moments_of(const Transform *transform, const double *values, size
         for (int power = 0; power < 5; power++, term *= x)
             sums[power] += term;
     }
+    // m1 to m3 are moments about the pivot. The variance, third and fourth are about the mean.
     const double m1 = sums[1] / sums[0], m2 = sums[2] / sums[0], m3 = sums[3] / sums[0];
     const double variance = m2 - m1 * m1;
     if (!(variance > 0)) return (Moments){pivot, 1, 0};
@@ -177,14 +182,15 @@ static size_t list_candidates(Transform *list, const double *sorted, size_t coun
     const Transform linear = transform_of_range(extremes->low, extremes->high);
     const double median = sorted[count / 2];
     double quartiles = sorted[count * 3 / 4] / 2 - sorted[count / 4] / 2;
-    if (quartiles <= linear.unit * 1e-30) quartiles = fmax(extremes->least, linear.unit * 1e-30);
-    const double foot = sorted[count / 50] - extremes->low;
+    const double negligible = linear.unit * negligible_share;
+    if (quartiles <= negligible) quartiles = fmax(extremes->least, negligible);
+    const double foot = sorted[count / FOOT_PARTS] - extremes->low;
     size_t listed = 0;
     list[listed++] = (Transform){.origin = has_gap ? 0 : linear.origin, .unit = linear.unit};
     if (extremes->low > 0 || (extremes->low == 0 && has_gap))
         list[listed++] = (Transform){CURVE_LOG, .unit = 1};
     list[listed++] = (Transform){CURVE_ASINH, has_gap ? 0 : median, .unit = quartiles};
-    if (!has_gap && foot > linear.unit * 1e-30) // such as a density contrast, which ends at -1
+    if (!has_gap && foot > negligible) // such as a density contrast, which ends at -1
         list[listed++] = (Transform){CURVE_ASINH, extremes->low, .unit = foot};
     for (size_t i = 0; i < listed; i++) {
         list[i].low = extremes->low;
@@ -199,7 +205,7 @@ static bool choose_curve(Transform *chosen, const double *sorted, size_t count,
                          const Extremes *extremes, int wanted, bool has_gap) {
     Transform candidates[MOST_CANDIDATES];
     const size_t listed = list_candidates(candidates, sorted, count, extremes, has_gap);
-    const double chance = 30.0 / (double)count; // what a normal subsample may show
+    const double chance = lopsidedness_by_chance / (double)count;
     bool found = false;
     double best = INFINITY;
     for (size_t i = 0; i < listed && best > tolerable_lopsidedness + chance; i++) {
@@ -220,7 +226,7 @@ Status transform_fit(Transform *transform, double *values, size_t count, const E
     values_sort(values, count);
     size_t zeros = 0;
     for (size_t i = 0; i < count; i++)
-        zeros += values[i] == 0;
+        if (values[i] == 0) zeros++;
 
     // A few zeros need a gap only under a logarithm.
     const bool zeros_are_common = goal.keeps_zeros && zeros > 1 + common_zero_share * count;

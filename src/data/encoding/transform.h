@@ -29,6 +29,7 @@ typedef struct {
 #define NO_EXTREMES ((Extremes){INFINITY, -INFINITY, INFINITY})
 
 // Takes in `count` values that cycle through the channels. False if one of them is not finite.
+// NaN leaves the extremes as they are.
 bool extremes_include(Extremes *extremes, const double *values, size_t count, size_t channels);
 
 void extremes_unite(Extremes *extremes, Extremes other);

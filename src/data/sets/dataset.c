@@ -85,9 +85,10 @@ Status dataset_set_incomplete(Pool *pool, Dataset *dataset, const Range *ranges,
     TRY(POOL_ALLOC(pool, &dataset->facts.incomplete, count));
     TRY(POOL_ALLOC(pool, &dataset->usable_before, count));
     size_t skipped = 0;
-    for (size_t i = 0; i < count; skipped += ranges[i++].count) {
+    for (size_t i = 0; i < count; i++) {
         dataset->facts.incomplete[i] = ranges[i];
         dataset->usable_before[i] = (double)(ranges[i].first - skipped);
+        skipped += ranges[i].count;
     }
     dataset->facts.incomplete_count = count;
     dataset->usable_count = dataset->stored_count - skipped;
@@ -99,6 +100,7 @@ Status dataset_set_incomplete(Pool *pool, Dataset *dataset, const Range *ranges,
 }
 
 size_t dataset_stored_of_usable(const Dataset *dataset, size_t usable) {
+    // The ranges that begin at or before this sample. The half makes the search pass over equals.
     const size_t passed = values_search(dataset->usable_before, dataset->facts.incomplete_count,
                                         (double)usable + 0.5);
     if (passed == 0) return usable;
@@ -117,7 +119,9 @@ size_t dataset_stored_index(const Dataset *dataset, size_t index) {
     const Range stretch = range_part(dataset->usable_count, at, stretches);
     const size_t held_out =
         stretch.first + random_bits((RandomStream){0, RANDOM_HOLDOUT, 0}, at) % stretch.count;
-    const size_t usable = is_held_out ? held_out : index + at + (index + at >= held_out);
+    if (is_held_out) return dataset_stored_of_usable(dataset, held_out);
+    size_t usable = index + at; // each earlier stretch has held one out
+    if (usable >= held_out) usable++;
     return dataset_stored_of_usable(dataset, usable);
 }
 

@@ -60,8 +60,9 @@ static Status check_fit(const Dataset *dataset, const Codec *known) {
 }
 
 static Status reserve_memory(Pool *pool, Dataset *dataset, const DataOptions *options) {
-    double nodes_here = node_rank() == 0;
+    double nodes_here = node_rank() == 0 ? 1 : 0;
     TRY(host_sum(&nodes_here, 1));
+    // By default the nodes of a host share half of its memory, and leave the rest to training.
     double budget = options->memory ? (double)options->memory : memory_limit() / 2 / nodes_here;
     TRY(comm_min(&budget, 1));
     dataset->budget = (size_t)budget;

@@ -6,12 +6,15 @@
 #include "comm/node.h"
 
 enum {
-    SPAN_BYTES = 2 << 20,
-    GAP_BYTES = 32 << 10,
+    SPAN_BYTES = 2 << 20,   // the most that is read in one go
+    BUDGET_PER_SPAN = 16,   // so that a span leaves most of the memory to the segments
+    GAP_BYTES = 32 << 10,   // reading this much that is not wanted is cheaper than another read
     HINTED_BYTES = 8 << 20, // how far ahead of our reading the system is asked to be
     LARGEST_SEGMENT = 256 << 20,
     IMAGES_PER_SEGMENT = 4096, // files gain nothing from order, and the first segment is waited for
 };
+
+#define NO_SEGMENT UINT64_MAX
 
 typedef struct {
     size_t stored;
@@ -19,7 +22,7 @@ typedef struct {
 } Wanted;
 
 typedef struct {
-    uint64_t number; // counted over all epochs; UINT64_MAX while it holds none
+    uint64_t number; // counted over all epochs; NO_SEGMENT while it holds none
     uint64_t first_turn;
     Wanted *wanted; // in file order
     size_t *slot_of_turn;
@@ -45,7 +48,7 @@ static uint64_t turn_of(const ReadAhead *reader, uint64_t position) {
 }
 
 static Status allocate_segment(Pool *pool, Segment *segment, size_t samples, size_t sample_bytes) {
-    segment->number = UINT64_MAX;
+    segment->number = NO_SEGMENT;
     TRY(POOL_ALLOC(pool, &segment->wanted, samples));
     TRY(POOL_ALLOC(pool, &segment->slot_of_turn, samples));
     return POOL_ALLOC(pool, &segment->samples, samples * sample_bytes);
@@ -55,7 +58,10 @@ Status read_ahead_create(Pool *pool, ReadAhead **created, Shuffle shuffle, size_
                          Range shard) {
     const Dataset *dataset = shuffle.dataset;
     const size_t each = dataset->sample_bytes + sizeof(Wanted) + sizeof(size_t);
-    size_t room = min_size(dataset->budget / 32 * 15 / node_size(), LARGEST_SEGMENT) / each;
+    const size_t rank_budget = dataset->budget / node_size();
+    const size_t span_budget = rank_budget / BUDGET_PER_SPAN;
+    const size_t segment_budget = (rank_budget - span_budget) / 2; // the current one and the next
+    size_t room = min_size(segment_budget, LARGEST_SEGMENT) / each;
     if (dataset->source->nature == ARRAY_PIXELS) room = min_size(room, IMAGES_PER_SEGMENT);
     const size_t longest = max_size(room * batch / max_size(shard.count, 1), 1); // in positions
     const size_t per_window = divide_up(divide_up(shuffle.count, shuffle.windows), longest);
@@ -68,8 +74,7 @@ Status read_ahead_create(Pool *pool, ReadAhead **created, Shuffle shuffle, size_
     const size_t most = min_size(positions, divide_up(positions, batch) * shard.count);
     TRY(allocate_segment(pool, &reader->current, most, dataset->sample_bytes));
     TRY(allocate_segment(pool, &reader->next, most, dataset->sample_bytes));
-    reader->longest_span = divide_up(min_size(SPAN_BYTES, dataset->budget / 16 / node_size() + 1),
-                                     dataset->sample_bytes);
+    reader->longest_span = divide_up(min_size(SPAN_BYTES, span_budget + 1), dataset->sample_bytes);
     const size_t chunk = dataset->is_restacked ? 0 : dataset->source->chunk;
     if (dataset->source->nature == ARRAY_MEASURED)
         reader->widest_gap = max_size(GAP_BYTES / dataset->sample_bytes, chunk);
@@ -78,7 +83,8 @@ Status read_ahead_create(Pool *pool, ReadAhead **created, Shuffle shuffle, size_
 
 static int compare_stored(const void *a, const void *b) {
     const Wanted *left = a, *right = b;
-    return (left->stored > right->stored) - (left->stored < right->stored);
+    if (left->stored == right->stored) return 0;
+    return left->stored < right->stored ? -1 : 1;
 }
 
 static void plan_segment(const ReadAhead *reader, Segment *segment, uint64_t number) {
@@ -140,7 +146,8 @@ Status read_ahead_get(ReadAhead *reader, const void **sample, uint64_t position)
     const uint64_t number =
         position / shuffle->count * reader->per_epoch +
         range_part_holding(shuffle->count, position % shuffle->count, reader->per_epoch);
-    if (current->number != UINT64_MAX && number < current->number) { // a look back
+    // A sample from before the current segment is read by itself.
+    if (current->number != NO_SEGMENT && number < current->number) {
         *sample = reader->span;
         const Range stored = {shuffle_stored_index(shuffle, position), 1};
         return dataset_fetch(dataset, reader->span, stored);
@@ -155,5 +162,6 @@ Status read_ahead_get(ReadAhead *reader, const void **sample, uint64_t position)
     }
     const size_t turn = turn_of(reader, position) - current->first_turn;
     *sample = current->samples + current->slot_of_turn[turn] * dataset->sample_bytes;
+    // The next segment is loaded as fast as this one is used up.
     return load_segment(reader, next, (turn + 1) * next->count / current->count);
 }

@@ -4,7 +4,8 @@
 #include "data/sets/read_ahead.h"
 #include "kernel/threads.h"
 
-enum { SEARCH_WORK = 16 }; // what a cell of a table costs, in pixels
+enum { SEARCH_WORK = 16 };   // what a cell of a table costs, in pixels
+enum { POSITION_BITS = 40 }; // of a noise key, below the seed
 
 struct Sampler {
     Shuffle shuffle;
@@ -27,7 +28,7 @@ Status sampler_create(Pool *pool, Sampler **created, Dataset *dataset, uint64_t 
 static void encode(float *samples, const Sampler *sampler, const void *stored, uint64_t first,
                    size_t i) {
     const Dataset *dataset = sampler->shuffle.dataset;
-    const uint64_t noise_key = (sampler->shuffle.seed << 40) + first + i;
+    const uint64_t noise_key = (sampler->shuffle.seed << POSITION_BITS) + first + i;
     codec_encode_stored(samples + i * dataset->codec->form.features, dataset->codec, stored,
                         dataset->type, noise_key);
 }

@@ -3,7 +3,7 @@
 #include "kernel/random.h"
 
 enum { SMALLEST_BLOCK = 1 << 20, LARGEST_BLOCK = 8 << 20, FEWEST_BLOCKS = 28 };
-enum { WINDOW_BYTES = FEWEST_BLOCKS * LARGEST_BLOCK }; // runs depend on this
+enum { WINDOW_BYTES = FEWEST_BLOCKS * LARGEST_BLOCK }; // the order of every run depends on this
 
 // Whole chunks where they are small, and equal parts of one where a window would mix too few.
 size_t shuffle_choose_block(const Source *source) {
@@ -24,6 +24,7 @@ Shuffle shuffle_create(const Dataset *dataset, uint64_t seed) {
 size_t shuffle_stored_index(const Shuffle *shuffle, uint64_t position) {
     const size_t count = shuffle->count, windows = shuffle->windows,
                  blocks = count / shuffle->block;
+    // An epoch takes a round of random numbers for each window, and one more for its blocks.
     const uint64_t first_round = position / count * (windows + 1);
     const size_t at = range_part_holding(count, position % count, windows);
     const Range window = range_part(count, at, windows);

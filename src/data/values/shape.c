@@ -82,15 +82,15 @@ Status layout_find_channels(ChannelAxis *channels, const Shape *shape, const cha
 }
 
 Status layout_fill_form(SampleForm *form, const Shape *shape, ChannelAxis channels) {
-    form->axes = shape->axes - (channels != CHANNELS_NONE);
+    form->axes = channels == CHANNELS_NONE ? shape->axes : shape->axes - 1;
     if (form->axes < 0 || form->axes > MAX_AXES)
         return FAIL("a sample of %s has too many axes: the most is %d and one of channels",
                     shape_text(shape).text, MAX_AXES);
-    for (int axis = 0; axis < form->axes; axis++)
-        form->extent[axis] = shape->extent[axis + (channels == CHANNELS_FIRST)];
-    form->channels = channels == CHANNELS_NONE
-                         ? 1
-                         : shape->extent[channels == CHANNELS_FIRST ? 0 : shape->axes - 1];
+    const size_t *space = channels == CHANNELS_FIRST ? shape->extent + 1 : shape->extent;
+    memcpy(form->extent, space, form->axes * sizeof *space);
+    form->channels = 1;
+    if (channels == CHANNELS_FIRST) form->channels = shape->extent[0];
+    if (channels == CHANNELS_LAST) form->channels = shape->extent[shape->axes - 1];
     form->features = shape_values(shape);
     if (form->channels > MAX_CHANNELS)
         return FAIL("%zu channels are more than the limit of %d", form->channels, MAX_CHANNELS);

@@ -23,7 +23,7 @@ bool shape_equal(const Shape *a, const Shape *b);
 
 // Such as "28 x 28".
 typedef struct {
-    char text[24 * MAX_STORED_AXES];
+    char text[MAX_STORED_AXES * sizeof "18446744073709551615 x "];
 } ShapeText;
 ShapeText shape_text(const Shape *shape);
 

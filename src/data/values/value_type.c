@@ -169,12 +169,14 @@ ALWAYS_INLINE size_t partition(double *values, size_t count, double pivot, bool 
         const double value = values[i];
         values[i] = values[front];
         values[front] = value;
-        front += takes_equals ? !(value > pivot) : value < pivot;
+        const bool goes_in_front = takes_equals ? !(value > pivot) : value < pivot;
+        front += goes_in_front ? 1 : 0;
     }
     return front;
 }
 
-// Quicksort. With qsort, sorting took a sixth of the time to open a table of a million rows.
+// Quicksort, with insertion sort for the last few. qsort() would be a sixth of the time that it
+// takes to open a table of a million rows.
 void values_sort(double *values, size_t count) {
     enum { FEW = 12 };
     while (count > FEW) {

@@ -55,8 +55,8 @@ void values_sort(double *values, size_t count);
 
 // The index of the first of the rising values that is not below `value`, or `count`.
 static inline size_t values_search(const double *rising, size_t count, double value) {
-    size_t first = 0;
+    size_t first = 0; // the search has no branch that depends on the values
     for (; count > 1; count -= count / 2)
         first += rising[first + count / 2 - 1] < value ? count / 2 : 0;
-    return first + (count && rising[first] < value);
+    return count && rising[first] < value ? first + 1 : first;
 }
