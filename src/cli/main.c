@@ -1,4 +1,5 @@
 #include <hdf5.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/log.h"
@@ -83,11 +84,19 @@ static Status dispatch(Pool *pool, char **words, size_t count) {
     return command->run(pool, operands);
 }
 
+static Status start(void) {
+    // HDF5 opens the sources of virtual datasets and external links with locks, whatever it is told
+    // about their parent. Where that fails, as when we have a source open too, it reads zeros.
+    if (setenv("HDF5_USE_FILE_LOCKING", "FALSE", true) != 0)
+        return FAIL_ERRNO("cannot set the environment");
+    TRY(signals_start_thread());
+    return comm_start();
+}
+
 int main(int argc, char **argv) {
     Pool pool = {0};
     gemm_dismiss_openblas_threads();
-    Status status = signals_start_thread();
-    if (status == OK) status = comm_start();
+    Status status = start();
     if (comm_rank() == 0) log_set_sink(print_remark);
     if (status == OK) status = dispatch(&pool, argv + 1, argc - 1);
     if (status == OK && (fflush(stdout) != 0 || ferror(stdout)))
