@@ -107,7 +107,7 @@ static Status check_indices(const wgan_model *model, uint64_t first, size_t coun
     const uint64_t addressable_doubles = ((uint64_t)1 << 47) / sizeof(double);
     const size_t width = max_size(wgan_latent_size(model), model->model->codec->form.features);
     const uint64_t end = INT64_MAX / width;
-    if (count > addressable_doubles / wgan_sample_size(model))
+    if (count > addressable_doubles / model->model->codec->value_count)
         return FAIL("a count of %zu is more than any memory holds", count);
     if (first > end || count > end - first)
         return FAIL("%zu samples from index %" PRIu64 " go past the sequence's end at %" PRIu64,

@@ -187,7 +187,7 @@ Status archive_get(Archive *archive, void *values, const char *name, ArchiveType
 }
 
 Status archive_get_text(Pool *pool, Archive *archive, const char **text, const char *name) {
-    void *bytes;
+    void *bytes = NULL;
     TRY(reading(read_as_stored(pool, &bytes, archive->file, name), archive, name));
     *text = bytes;
     return OK;
