@@ -18,7 +18,8 @@ static size_t samples_at_once(const ConvShape *shape) {
     return divide_up(rows_at_once(shape), small_points(shape));
 }
 
-// Then each thread sums the gradient over its own rows; otherwise it takes some of the channels.
+// A small weight gradient is summed by each thread over its own rows, in this many floats. For a
+// large one this is 0, and each thread takes some of the channels instead.
 static size_t partial_gradient_floats(const ConvShape *shape) {
     const size_t floats = weight_rows(shape) * weight_stride(shape);
     return floats <= 2 * CACHED_FLOATS ? round_up(floats, SIMD_FLOATS) : 0;
@@ -57,11 +58,12 @@ static void down(float *out, const float *in, const float *weights, size_t sampl
 static void up(float *out, const float *in, const float *weights, size_t samples,
                const Epilogue *epilogue, const Conv *conv) {
     const ConvShape *shape = &conv->shape;
+    enum { FEWEST_PIECES_EACH = 4 }; // with fewer, whole samples would not share out evenly
     const size_t points = large_points(shape), line = shape->axes[2].large;
 #pragma omp parallel
     {
         const size_t threads = omp_get_num_threads();
-        const bool is_alone = samples >= 4 * threads * samples_at_once(shape);
+        const bool is_alone = samples >= FEWEST_PIECES_EACH * threads * samples_at_once(shape);
         const Range all = is_alone ? thread_share(samples, 1) : (Range){0, samples};
         float *patches = is_alone ? my_workspace(conv) : conv->workspace;
         for (Range some = {0};

@@ -16,7 +16,8 @@
 static size_t longest[DIMENSIONS] = {[SLICES] = 96, [DEPTH] = 128, [WIDTH] = 256};
 
 __attribute__((constructor)) static void suit_the_cache(void) {
-    if (sysconf(_SC_LEVEL2_CACHE_SIZE) >= 1 << 20) longest[DEPTH] *= 2;
+    enum { LARGE_CACHE = 1 << 20 };
+    if (sysconf(_SC_LEVEL2_CACHE_SIZE) >= LARGE_CACHE) longest[DEPTH] *= 2;
 }
 
 typedef struct {
@@ -46,6 +47,7 @@ static Range cut(const Cuts *cuts, Dimension dimension, size_t part) {
 
 static void cut_finer(Cuts *cuts, Dimension dimension) {
     size_t *parts = &cuts->parts[dimension];
+    // The depth is cut between phases first, and after that within all of them at once.
     *parts += dimension == DEPTH ? min_size(*parts, phase_count(cuts->shape)) : 1;
 }
 
@@ -66,13 +68,15 @@ static Cuts cut_for_cache(const ConvShape *shape, size_t slices) {
     return cuts;
 }
 
-// Until the threads would be idle for a ninth of the time at most.
+// Cuts finer until the blocks go round the threads about evenly.
 static void cut_for_threads(Cuts *cuts, const Job *job, size_t threads) {
+    enum { BLOCKS_PER_IDLE_TURN = 8 };
     for (;;) {
         const size_t blocks = cuts->parts[job->rows] * cuts->parts[job->columns];
         const size_t rows = divisible_length(cuts, job->rows);
         const size_t columns = divisible_length(cuts, job->columns);
-        if (8 * round_up(blocks, threads) <= 9 * blocks || (!rows && !columns)) return;
+        const size_t idle_turns = round_up(blocks, threads) - blocks;
+        if (idle_turns * BLOCKS_PER_IDLE_TURN <= blocks || (!rows && !columns)) return;
         cut_finer(cuts, rows > columns ? job->rows : job->columns);
     }
 }
@@ -151,7 +155,7 @@ static void up(float *out, const float *in, const float *weights, size_t samples
 
 static void weight_gradient(float *gradient, const float *large, const float *small, size_t samples,
                             const Conv *conv) {
-    run(&GRADIENT, gradient, large, small, samples, &(Epilogue){.activation = NO_ACTIVATION}, conv);
+    run(&GRADIENT, gradient, large, small, samples, &NO_EPILOGUE, conv);
 }
 
 const ConvMethod conv_winograd = {plan, down, up, weight_gradient};

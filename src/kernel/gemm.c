@@ -27,10 +27,17 @@ bool gemm_minds_stride(size_t stride) {
 // An OpenBLAS that is older than the CPU, or held back by OPENBLAS_CORETYPE, runs a narrow kernel.
 static bool openblas_lags(void) {
 #ifdef __x86_64__
-    static const char *const kernels[] = {"SkylakeX", "Cooperlake", "SapphireRapids", // AVX-512
-                                          "Haswell", "Zen"};                          // AVX2
-    for (size_t i = 0; i < (has_avx512() ? 3 : COUNT_OF(kernels)); i++)
-        if (strcasecmp(openblas_get_corename(), kernels[i]) == 0) return false;
+    static const struct {
+        const char *name;
+        bool uses_avx512;
+    } wide_kernels[] = {{"SkylakeX", true},
+                        {"Cooperlake", true},
+                        {"SapphireRapids", true},
+                        {"Haswell", false},
+                        {"Zen", false}};
+    for (size_t i = 0; i < COUNT_OF(wide_kernels); i++)
+        if (strcasecmp(openblas_get_corename(), wide_kernels[i].name) == 0)
+            return has_avx512() && !wide_kernels[i].uses_avx512;
     return __builtin_cpu_supports("avx2");
 #else
     return false;
@@ -69,21 +76,24 @@ __attribute__((constructor)) static void compare_libraries(void) {
 // With AVX-512, OpenBLAS has quick kernels for small products. With AVX2, oneDNN wins by not
 // packing its operands, until it must walk down long columns.
 static bool suits_onednn(const Product *p) {
-    enum { LARGEST_SMALL = 100 * 100 * 100 };
+    enum { LARGEST_SMALL = 100 * 100 * 100, THIN_BELOW = 16, CACHE_SET_STRIDE = 256 };
     if (onednn_for_all) return true;
     if (has_avx512()) return p->rows * p->columns * p->inner > LARGEST_SMALL;
-    const bool is_thin = min_size(p->rows, min_size(p->columns, p->inner)) < 16;
+    const bool is_thin = min_size(p->rows, min_size(p->columns, p->inner)) < THIN_BELOW;
     if (is_thin || p->b.transposed) return true;
-    return p->b.stride % 256 && (!p->a.transposed || p->a.stride % 256);
+    const bool b_is_awkward = p->b.stride % CACHE_SET_STRIDE == 0;
+    const bool a_is_awkward = p->a.transposed && p->a.stride % CACHE_SET_STRIDE == 0;
+    return !a_is_awkward && !b_is_awkward;
 }
 
 // It fails only when out of memory, and before it writes.
 static bool multiply_with_onednn(const Product *p) {
     const int threads = omp_get_max_threads();
     omp_set_num_threads(1);
-    const dnnl_status_t status = dnnl_sgemm(
-        p->a.transposed ? 'T' : 'N', p->b.transposed ? 'T' : 'N', p->rows, p->columns, p->inner, 1,
-        p->a.values, p->a.stride, p->b.values, p->b.stride, p->accumulate, p->out, p->out_stride);
+    const dnnl_status_t status =
+        dnnl_sgemm(p->a.transposed ? 'T' : 'N', p->b.transposed ? 'T' : 'N', p->rows, p->columns,
+                   p->inner, 1, p->a.values, p->a.stride, p->b.values, p->b.stride,
+                   p->accumulate ? 1 : 0, p->out, p->out_stride);
     omp_set_num_threads(threads);
     return status == dnnl_success;
 }
@@ -96,7 +106,7 @@ static void multiply(const Product *p) {
 #endif
     cblas_sgemm(CblasRowMajor, p->a.transposed ? CblasTrans : CblasNoTrans,
                 p->b.transposed ? CblasTrans : CblasNoTrans, p->rows, p->columns, p->inner, 1,
-                p->a.values, p->a.stride, p->b.values, p->b.stride, p->accumulate, p->out,
+                p->a.values, p->a.stride, p->b.values, p->b.stride, p->accumulate ? 1 : 0, p->out,
                 p->out_stride);
 }
 
@@ -121,11 +131,13 @@ Product product_part(Product product, Range rows, Range columns) {
 
 void matrix_copy(float *out, size_t out_stride, Matrix in, size_t rows, size_t columns) {
     if (!rows || !columns) return;
-    const size_t stored_rows = columns, stored_columns = rows;
-    if (in.transposed)
+    if (in.transposed) {
+        const size_t stored_rows = columns, stored_columns = rows;
         cblas_somatcopy(CblasRowMajor, CblasTrans, stored_rows, stored_columns, 1, in.values,
                         in.stride, out, out_stride);
-    for (size_t row = 0; !in.transposed && row < rows; row++)
+        return;
+    }
+    for (size_t row = 0; row < rows; row++)
         memcpy(out + row * out_stride, in.values + row * in.stride, columns * sizeof *out);
 }
 

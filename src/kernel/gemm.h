@@ -24,7 +24,8 @@ typedef struct {
 // The stride to store rows of `columns` with. Walking down a column at a large power of two uses
 // few of the cache's sets, which can halve the speed of a product.
 static inline size_t gemm_stride(size_t columns) {
-    return columns % 128 ? columns : columns + 16;
+    enum { AWKWARD_MULTIPLE = 128, CACHE_LINE_FLOATS = 16 };
+    return columns % AWKWARD_MULTIPLE ? columns : columns + CACHE_LINE_FLOATS;
 }
 
 // Whether a matrix stored with this stride is slow enough to be worth copying first.

@@ -14,6 +14,7 @@ typedef struct {
 
 ALWAYS_INLINE Words philox(RandomStream stream, uint64_t counter) {
     Words x = {counter, counter >> 32, stream.round, stream.round >> 32 | stream.purpose << 24};
+    // The constants are those of Salmon et al. 2011.
     uint32_t key_low = stream.seed, key_high = stream.seed >> 32;
 #pragma GCC unroll 10
     for (int round = 0; round < 10; round++) {

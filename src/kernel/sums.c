@@ -53,8 +53,9 @@ size_t channel_sums_scratch(size_t groups, size_t channels) {
 void channel_sums(double *sums, double *scratch, const float *a, const float *b, Groups groups,
                   size_t channels) {
     const size_t each = 2 * channels;
+    enum { SHARED_FROM = 4 * PARALLEL_FROM }; // the threads' sums must be added up afterwards
     size_t threads = 1;
-#pragma omp parallel if (groups_span(groups).count * channels >= 4 * PARALLEL_FROM)
+#pragma omp parallel if (groups_span(groups).count * channels >= SHARED_FROM)
     {
         const size_t me = omp_get_thread_num();
         if (me == 0) threads = omp_get_num_threads();

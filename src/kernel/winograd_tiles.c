@@ -7,8 +7,9 @@ static size_t tiles_across(const ConvShape *shape) {
 }
 
 size_t matrix_length(const ConvShape *shape, Dimension dimension, size_t count) {
-    const size_t tiles = divide_up(shape->axes[1].small, TILE_OUTPUT) * tiles_across(shape);
-    return count * (const size_t[]){[SLICES] = tiles, [DEPTH] = 2, [WIDTH] = 1}[dimension];
+    if (dimension == SLICES)
+        return count * divide_up(shape->axes[1].small, TILE_OUTPUT) * tiles_across(shape);
+    return dimension == DEPTH ? 2 * count : count; // for the even and the odd pixels
 }
 
 size_t tiles_lay_out(Tiles *t, float *workspace) {
@@ -110,11 +111,23 @@ static void store_kernels(const Tiles *t, float *weights, Phase phase) {
     }
 }
 
-// With an epilogue, from the points to the grid; without, the other way.
-static void transform_inputs(const Tiles *t, float *large, Phase phase, const Epilogue *epilogue) {
+// Which way a block moves. Coming from the points, it ends with the epilogue.
+typedef struct {
+    Direction direction;
+    const Epilogue *epilogue;
+} Move;
+
+// What stands in for a row of padding.
+static float *padding_row(const Tiles *t, Move move) {
+    return move.direction == TO_POINTS ? t->zeros : t->spare;
+}
+
+// Between the large grid and the points, one band of tiles at a time.
+static void transform_inputs(const Tiles *t, float *large, Phase phase, Move move) {
+    const bool is_storing = move.direction == FROM_POINTS;
     const ConvAxis ys = t->shape->axes[1];
     const size_t width = t->shape->axes[2].large, channels = t->shape->large_channels;
-    float *padding = epilogue ? t->spare : t->zeros;
+    float *padding = padding_row(t, move);
     Band band = {INPUT_PART, .pixels = width, channels, phase.channels.count,
                  tiles_across(t->shape)};
     const Range slices = t->block[SLICES];
@@ -126,26 +139,28 @@ static void transform_inputs(const Tiles *t, float *large, Phase phase, const Ep
                 band.rows[i] = y < plane.count ? large + (plane.first + y) * width * channels +
                                                      phase.channels.first
                                                : padding;
-            for (size_t x = 0; epilogue && top == 0 && x < width; x++) // it is added to
-                memset(band.rows[0] + x * channels, 0, band.channels * sizeof *large);
-            band_transform(&band, epilogue ? FROM_POINTS : TO_POINTS,
+            if (is_storing && top == 0) // bands overlap, so each adds to its first row
+                for (size_t x = 0; x < width; x++)
+                    memset(band.rows[0] + x * channels, 0, band.channels * sizeof *large);
+            band_transform(&band, move.direction,
                            from_place(t->points[INPUT_PART], tile, phase.place), t->scratch);
+            if (!is_storing) continue;
             const size_t finished = top + TILE_OUTPUT < ys.small ? TILE_OUTPUT : TILE_INPUT;
-            for (size_t i = 0, y = first_y; epilogue && i < finished; i++, y += 2)
+            for (size_t i = 0, y = first_y; i < finished; i++, y += 2)
                 if (y < plane.count)
                     epilogue_apply(
-                        large, large, epilogue,
+                        large, large, move.epilogue,
                         (Block){{(plane.first + y) * width, width}, phase.channels, channels});
         }
     }
 }
 
-// Likewise.
-static void transform_outputs(const Tiles *t, float *small, const Epilogue *epilogue) {
+// Between the small grid and the points. Its tiles do not overlap.
+static void transform_outputs(const Tiles *t, float *small, Move move) {
     const size_t height = t->shape->axes[1].small, width = t->shape->axes[2].small;
     const size_t channels = t->shape->small_channels;
     const Range slices = t->block[SLICES], some = t->block[WIDTH];
-    float *padding = epilogue ? t->spare : t->zeros;
+    float *padding = padding_row(t, move);
     Band band = {OUTPUT_PART, .pixels = width, channels, some.count, tiles_across(t->shape)};
     for (size_t slice = slices.first, tile = 0; slice < range_end(slices); slice++) {
         const Range plane = plane_rows(t, OUTPUT_PART, slice, 0);
@@ -156,29 +171,34 @@ static void transform_outputs(const Tiles *t, float *small, const Epilogue *epil
                 band.rows[i] = i < rows.count
                                    ? small + (rows.first + i) * width * channels + some.first
                                    : padding;
-            band_transform(&band, epilogue ? FROM_POINTS : TO_POINTS,
-                           from_place(t->points[OUTPUT_PART], tile, 0), t->scratch);
-            if (epilogue) epilogue_apply(small, small, epilogue, pixels);
+            band_transform(&band, move.direction, from_place(t->points[OUTPUT_PART], tile, 0),
+                           t->scratch);
+            if (move.direction == FROM_POINTS) epilogue_apply(small, small, move.epilogue, pixels);
         }
     }
 }
 
-static void transform(const Tiles *t, TilePart part, float *array, const Epilogue *epilogue) {
-    if (part == OUTPUT_PART) transform_outputs(t, array, epilogue);
-    for (size_t index = 0; part != OUTPUT_PART && index < phase_count(t->shape); index++) {
+static void transform(const Tiles *t, TilePart part, float *array, Move move) {
+    if (part == OUTPUT_PART) {
+        transform_outputs(t, array, move);
+        return;
+    }
+    for (size_t index = 0; index < phase_count(t->shape); index++) {
         const Phase phase = phase_of(t, index);
         if (!phase.channels.count) continue;
         if (part == INPUT_PART)
-            transform_inputs(t, array, phase, epilogue);
+            transform_inputs(t, array, phase, move);
+        else if (move.direction == TO_POINTS)
+            load_taps(t, array, phase);
         else
-            (epilogue ? store_kernels : load_taps)(t, array, phase);
+            store_kernels(t, array, phase);
     }
 }
 
 void tiles_load(const Tiles *tiles, TilePart part, const float *array) {
-    transform(tiles, part, (float *)array, NULL);
+    transform(tiles, part, (float *)array, (Move){.direction = TO_POINTS});
 }
 
 void tiles_store(const Tiles *tiles, TilePart part, float *array, const Epilogue *epilogue) {
-    transform(tiles, part, array, epilogue);
+    transform(tiles, part, array, (Move){FROM_POINTS, epilogue});
 }

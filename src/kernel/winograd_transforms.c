@@ -78,9 +78,11 @@ size_t band_scratch_floats(size_t tiles, size_t channels) {
 ALWAYS_INLINE void transform_band(const Band *band, Points points, float *scratch,
                                   const Basis *basis, bool adjoint) {
     const bool is_input = basis == &INPUT, is_whole = band->channels == band->pixel_stride;
-    const size_t place = (1 + is_input) * band->channels; // floats
+    // In floats. An input's places are pairs of pixels, and the first starts in the padding.
+    const size_t place = is_input ? 2 * band->channels : band->channels;
+    const size_t padding = is_input ? band->channels : 0;
     const size_t length = ((band->tiles - 1) * TILE_OUTPUT + basis->places) * place;
-    const Range filled = {is_input * band->channels, band->pixels * band->channels};
+    const Range filled = {padding, band->pixels * band->channels};
     Lines down = {.points = scratch + filled.first,
                   .step = round_up(length, SIMD_FLOATS) + SIMD_FLOATS,
                   .count = is_whole ? filled.count : band->channels,
@@ -132,21 +134,27 @@ VECTORISED static void blend(float *restrict out, const float *first, const floa
         out[i] = weights[0] * first[i] + weights[1] * second[i];
 }
 
-// One point along an axis. Those at the ends are the taps themselves.
-static float *between_taps(float *room, float *first, float *second, size_t point, size_t count,
-                           bool is_made) {
-    if (point == 0 || point == TILE_INPUT - 1) return point ? second : first;
-    if (!is_made) blend(room, first, second, KERNEL.weight[point], count);
-    return room;
+// One point along an axis, which is made in `room`. Those at the ends are the taps themselves.
+static float *place_of_point(float *room, float *first, float *second, size_t point) {
+    if (point == 0) return first;
+    return point == TILE_INPUT - 1 ? second : room;
 }
 
+static float *make_point(float *room, float *first, float *second, size_t point, size_t count) {
+    float *place = place_of_point(room, first, second, point);
+    if (place == room) blend(room, first, second, KERNEL.weight[point], count);
+    return place;
+}
+
+// Down each column of taps, which serves a whole row of points, and then across.
 const float *kernel_point(Points taps, size_t point) {
     const size_t row = point / TILE_INPUT, column = point % TILE_INPUT;
-    float *matrices[KERNEL_MATRICES], *ends[TILE_KERNEL];
-    for (size_t i = 0; i < KERNEL_MATRICES; i++)
-        matrices[i] = taps.values + i * taps.step;
-    for (size_t x = 0; x < TILE_KERNEL; x++)
-        ends[x] =
-            between_taps(matrices[4 + x], matrices[x], matrices[2 + x], row, taps.step, column > 0);
-    return between_taps(matrices[6], ends[0], ends[1], column, taps.step, false);
+    float *ends[TILE_KERNEL], *rooms = taps.values + TILE_KERNEL * TILE_KERNEL * taps.step;
+    for (size_t x = 0; x < TILE_KERNEL; x++) {
+        float *top = taps.values + x * taps.step, *bottom = top + TILE_KERNEL * taps.step;
+        float *room = rooms + x * taps.step;
+        ends[x] = column == 0 ? make_point(room, top, bottom, row, taps.step)
+                              : place_of_point(room, top, bottom, row);
+    }
+    return make_point(rooms + TILE_KERNEL * taps.step, ends[0], ends[1], column, taps.step);
 }

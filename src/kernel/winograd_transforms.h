@@ -32,6 +32,5 @@ size_t band_scratch_floats(size_t tiles, size_t channels);
 void band_transform(const Band *band, Direction direction, Points points, float *scratch);
 
 // Kernels go to the points one at a time, in order, so that each is used while it is in cache.
-// `taps` has matrices for the 2x2 taps, row by row, and then room to work in.
-enum { KERNEL_MATRICES = 7 };
+// `taps` has matrices for the 2x2 taps, row by row, and then three more to work in.
 const float *kernel_point(Points taps, size_t point);

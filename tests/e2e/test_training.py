@@ -138,7 +138,9 @@ def test_any_rank_count_continues_the_same_experiment(tmp_path, images):
             ranks=ranks,
         )
     one, many = (arrays_of(checkpoint_of(tmp_path / name)) for name in ("one", "many"))
-    for name in (name for name in one if name.endswith(("weight", "running_var"))):
+    names = [name for name in one if name.endswith(("weight", "running_var"))]
+    assert len(names) > 10
+    for name in names:
         assert np.linalg.norm(many[name] - one[name]) <= 3e-4 * np.linalg.norm(one[name]), name
 
 
