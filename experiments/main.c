@@ -16,7 +16,7 @@ static const struct {
     {"circle", "The unit circle", unit_circle},
     {"modes", "Mode collapse", mode_collapse},
     {"estimate", "The critic's estimate against exact W1", critic_estimate},
-    {"sensitivity", "The clipping bound, momentum and high learning rates", sensitivity},
+    {"sensitivity", "Bounds, penalties and optimizers", sensitivity},
 };
 
 Status save_figure(const Output *output, Chart *charts, size_t count, size_t columns) {

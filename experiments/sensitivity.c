@@ -1,9 +1,10 @@
 // The two questions that the WGAN paper leaves open: how much the clipping bound matters, and
-// whether momentum or a high learning rate makes training unstable.
+// whether momentum or a high learning rate makes training unstable. Beside them stand the later
+// answers: other penalties, a margin, and Muon.
 
 #include "toy_run.h"
 
-enum { SEEDS = 3, STEPS = 2000, MOST_VALUES = 5, PANELS = 3, SWEEPS_A_PANEL = 3 };
+enum { SEEDS = 3, STEPS = 2000, MOST_VALUES = 5, PANELS = 4, SWEEPS_A_PANEL = 4 };
 
 // Training with `lines`, for each of several values of one option.
 typedef struct {
@@ -14,25 +15,35 @@ typedef struct {
 
 static const double bounds[] = {0.001, 0.01, 0.1, 1}, penalties[] = {0.001, 0.01, 0.1, 1, 10};
 static const double rates[] = {1e-4, 1e-3, 1e-2}, published_rate[] = {2e-4};
+static const double margins[] = {0.01, 0.1, 1};
 
 #define OVER(values) values, COUNT_OF(values)
+
+#define PENALISED_WITH(line) "loss=wgan-gp\n " line
+#define ADAM_WITH(beta1) "optimizer=adam\n beta1=" beta1 "\n beta2=0.999"
 
 static const Sweep sweeps[PANELS][SWEEPS_A_PANEL] = {
     {{"wgan", "loss=wgan", "clip", OVER(bounds)},
      {"wgan-gp", "loss=wgan-gp", "penalty", OVER(penalties)},
-     {"wgan-sn", "loss=wgan-sn", "lr", OVER(published_rate)}},
+     {"wgan-sn", "loss=wgan-sn", "lr", OVER(published_rate)},
+     {"hinge", "loss=hinge", "margin", OVER(margins)}},
+    {{"one-sided", PENALISED_WITH("penalty-form=one-sided"), "penalty", OVER(penalties)},
+     {"zero-centred", PENALISED_WITH("penalty-form=zero-centred"), "penalty", OVER(penalties)},
+     {"every 4th update", PENALISED_WITH("penalty-every=4"), "penalty", OVER(penalties)},
+     {"margin 1", PENALISED_WITH("margin=1"), "penalty", OVER(penalties)}},
     {{"RMSProp", "loss=wgan", "lr", OVER(rates)},
-     {"Adam, beta1 0.5", "loss=wgan\n optimizer=adam\n beta1=0.5\n beta2=0.999", "lr", OVER(rates)},
-     {"Adam, beta1 0.9", "loss=wgan\n optimizer=adam\n beta1=0.9\n beta2=0.999", "lr",
-      OVER(rates)}},
-    {{"RMSProp", "loss=wgan-gp\n optimizer=rmsprop", "lr", OVER(rates)},
-     {"Adam, beta1 0.5", "loss=wgan-gp\n beta1=0.5\n beta2=0.999", "lr", OVER(rates)},
-     {"Adam, beta1 0.9", "loss=wgan-gp\n beta1=0.9\n beta2=0.999", "lr", OVER(rates)}},
+     {"Adam, beta1 0.5", ADAM_WITH("0.5"), "lr", OVER(rates)},
+     {"Adam, beta1 0.9", ADAM_WITH("0.9"), "lr", OVER(rates)},
+     {"Muon", "optimizer=muon", "lr", OVER(rates)}},
+    {{"RMSProp", PENALISED_WITH("optimizer=rmsprop"), "lr", OVER(rates)},
+     {"Adam, beta1 0.5", PENALISED_WITH(ADAM_WITH("0.5")), "lr", OVER(rates)},
+     {"Adam, beta1 0.9", PENALISED_WITH(ADAM_WITH("0.9")), "lr", OVER(rates)},
+     {"Muon", PENALISED_WITH("optimizer=muon"), "lr", OVER(rates)}},
 };
 
 static const char *const titles[PANELS] = {
-    "Keeping the critic Lipschitz", "Optimizers under clipping", "Optimizers under the penalty"};
-static const char *const x_labels[PANELS] = {"clipping bound, or weight of the penalty",
+    "Keeping the critic Lipschitz", "Other forms of the penalty", "Optimizers under clipping", "Optimizers under the penalty"};
+static const char *const x_labels[PANELS] = {"clipping bound, weight of the penalty, or margin", "weight of the penalty",
                                              "learning rate", "learning rate"};
 
 typedef struct {
@@ -99,5 +110,5 @@ Status sensitivity(Pool *pool, const Output *output) {
                                 series[panel],
                                 .series_count = SWEEPS_A_PANEL};
     }
-    return save_figure(output, charts, PANELS, PANELS);
+    return save_figure(output, charts, PANELS, PANELS / 2);
 }

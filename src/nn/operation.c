@@ -1,11 +1,7 @@
 #include "nn/operation.h"
 
-const Operation *const operations[] = {
-    &latent_op,  &noise_op,    &sample_op,     &condition_op,  &classes_op, &numbers_op,
-    &dense_op,   &conv_op,     &deconv_op,     &batch_norm_op, &add_op,     &concat_op,
-    &reshape_op, &upsample_op, &downsample_op, &mean_op,       &inject_op,  &modulate_op,
-    &project_op, &fourier_op,  NULL,
-};
+#define LIST_OPERATION(name) &(name),
+const Operation *const operations[] = {OPERATIONS(LIST_OPERATION) NULL};
 
 Status sizes_by_axis(size_t by_axis[MAX_AXES], Sizes sizes, int axes, size_t usual,
                      const char *key) {

@@ -1,4 +1,4 @@
-// What a layer can compute. Each operation is a file in ops/ and a row in operation.c.
+// What a layer can compute. Each operation is a file in ops/ and a row in OPERATIONS below.
 #pragma once
 
 #include "nn/pass.h"
@@ -61,10 +61,32 @@ struct Operation {
     Status (*prepare)(Pool *pool, Stage *stage, const Layer *layer, const Pass *pass);
 };
 
-extern const Operation latent_op, noise_op, sample_op, condition_op, classes_op, numbers_op;
-extern const Operation dense_op, conv_op, deconv_op, batch_norm_op, add_op, concat_op, reshape_op;
-extern const Operation upsample_op, downsample_op, mean_op, inject_op, modulate_op, project_op;
-extern const Operation fourier_op;
+// clang-format off
+#define OPERATIONS(ROW) \
+    ROW(latent_op) \
+    ROW(noise_op) \
+    ROW(sample_op) \
+    ROW(condition_op) \
+    ROW(classes_op) \
+    ROW(numbers_op) \
+    ROW(dense_op) \
+    ROW(conv_op) \
+    ROW(deconv_op) \
+    ROW(batch_norm_op) \
+    ROW(add_op) \
+    ROW(concat_op) \
+    ROW(reshape_op) \
+    ROW(upsample_op) \
+    ROW(downsample_op) \
+    ROW(mean_op) \
+    ROW(inject_op) \
+    ROW(modulate_op) \
+    ROW(project_op) \
+    ROW(fourier_op)
+// clang-format on
+
+#define DECLARE_OPERATION(name) extern const Operation name;
+OPERATIONS(DECLARE_OPERATION)
 
 extern const Operation *const operations[]; // ends with NULL
 
