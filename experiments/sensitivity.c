@@ -42,9 +42,11 @@ static const Sweep sweeps[PANELS][SWEEPS_A_PANEL] = {
 };
 
 static const char *const titles[PANELS] = {
-    "Keeping the critic Lipschitz", "Other forms of the penalty", "Optimizers under clipping", "Optimizers under the penalty"};
-static const char *const x_labels[PANELS] = {"clipping bound, weight of the penalty, or margin", "weight of the penalty",
-                                             "learning rate", "learning rate"};
+    "Keeping the critic Lipschitz", "Other forms of the penalty", "Optimizers under clipping",
+    "Optimizers under the penalty"};
+static const char *const x_labels[PANELS] = {"clipping bound, weight of the penalty, or margin",
+                                             "weight of the penalty", "learning rate",
+                                             "learning rate"};
 
 typedef struct {
     double median[MOST_VALUES], least[MOST_VALUES], most[MOST_VALUES];
