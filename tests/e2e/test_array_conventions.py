@@ -3,7 +3,7 @@
 import h5py
 import numpy as np
 import pytest
-from program import error_of, run, run_json, scores
+from program import PROGRAM, error_of, run, run_json, scores
 from test_arrays import samples, train
 
 MAPS = np.random.default_rng(0).integers(1, 250, (24, 5, 6))
@@ -267,3 +267,14 @@ def test_a_broken_link_is_named(tmp_path):
 def test_a_lone_coordinate_is_the_data(tmp_path):
     path = save(tmp_path / "a.h5", np.arange(50.0), CLASS=np.bytes_("DIMENSION_SCALE"))
     assert run_json("info", path)["samples"] == 50
+
+
+def test_more_sources_than_open_files_are_never_zeros(tmp_path):
+    layout = h5py.VirtualLayout((90, 4), "f8")
+    for i in range(90):
+        layout[i] = h5py.VirtualSource(save(tmp_path / f"{i}.h5", np.full(4, i + 1.0)), "x", (4,))
+    with h5py.File(tmp_path / "all.h5", "w") as file:
+        file.create_virtual_dataset("x", layout)
+    words = (PROGRAM, "info", tmp_path / "all.h5")
+    assert "0: 1 to 90" in run("--nofile=50:500", *words, program="prlimit").stdout
+    assert "ulimit" in run("--nofile=50:50", *words, program="prlimit", status=1).stderr

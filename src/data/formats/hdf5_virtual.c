@@ -2,6 +2,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "data/formats/hdf5_file.h"
@@ -193,6 +194,31 @@ static Status check_mapping(const Search *search, hid_t unmapped, size_t index) 
     return OK;
 }
 
+static int compare_paths(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+// HDF5 keeps every source open, and takes one that it cannot open for one that holds only fills.
+static Status make_room_for_files(Backing *backing) {
+    enum { SPARE_FILES = 128 }; // for MPI, checkpoints and other data
+    qsort(backing->files, backing->file_count, sizeof *backing->files, compare_paths);
+    size_t distinct = 1;
+    for (size_t i = 1; i < backing->file_count; i++)
+        if (strcmp(backing->files[i], backing->files[distinct - 1]) != 0)
+            backing->files[distinct++] = backing->files[i];
+    backing->file_count = distinct;
+
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return FAIL_ERRNO("cannot get the limit on files");
+    if (distinct + SPARE_FILES > limit.rlim_max)
+        return FAIL("its %zu files must all be open at once, which the limit of %llu (ulimit -Hn) "
+                    "leaves no room for; name the sources themselves, by a pattern",
+                    distinct, (unsigned long long)limit.rlim_max);
+    limit.rlim_cur = limit.rlim_max;
+    return setrlimit(RLIMIT_NOFILE, &limit) == 0 ? OK
+                                                 : FAIL_ERRNO("cannot raise the limit on files");
+}
+
 Status search_virtual(const Search *search) {
     const Shape *shape = &search->backing->shape;
     if (search->depth == DEEPEST_NESTING) return FAIL("virtual datasets are nested too deeply");
@@ -205,6 +231,7 @@ Status search_virtual(const Search *search) {
     TRY_HDF5(H5Pget_virtual_count(search->creation, &mappings));
     for (size_t i = 0; i < mappings; i++)
         TRY(check_mapping(search, unmapped, i));
+    TRY(make_room_for_files(search->backing));
     if (H5Sget_select_npoints(unmapped) == 0) return OK;
 
     SCOPED_POOL(scratch);

@@ -237,7 +237,7 @@ static void mark_unwritten(const Source *source, const SourceFile *file, double 
                            size_t sample) {
     const size_t count = shape_values(&source->shape);
     const Range rows = rows_in(source, file, (Range){sample, 1});
-    const size_t cells = count / rows.count;
+    const size_t cells = count / source->rows_per_sample;
     const bool is_lost =
         (file->unwritten_rows && memchr(file->unwritten_rows + rows.first, true, rows.count)) ||
         (file->has_blank_samples && is_all(values, count, file->blank));
