@@ -81,9 +81,11 @@ bool run_record_vouches_for(const RunRecord *record, const char *path) {
 }
 
 bool run_record_has_checkpoint(const RunRecord *record) {
-    for (const Entry *entry = record->entries; entry != record->entries + record->count; entry++)
+    for (size_t i = 0; i < record->count; i++) {
+        const Entry *entry = &record->entries[i];
         if (entry->mark != ANY_CONTENT && run_file_step(entry->name, RUN_CHECKPOINT) >= 0)
             return true;
+    }
     return false;
 }
 
