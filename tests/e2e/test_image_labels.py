@@ -59,6 +59,7 @@ SPELLINGS = {
     "folders": lines("./photos/{kind}/{i:03}.png,{level}"),
     "moved": lines("D:\\old\\{kind}\\{i:03}.png,{level}"),
     "index": lines("{row},{i:03}.png,{level}", ",file,level"),
+    "identifiers": lines("{i}07,{i:03}.png,{level}", "id,file,level"),
     "two names": lines("m{i}.png,{i:03}.png,{level}", "mask,image,level"),
     "spare rows": lines("{i:03}.png,{level}", numbers=[99, *SHUFFLED, 3, 98]),
     "spare folder": lines("photos/{kind}/{i:03}.png,{level}") + "test/cat/001.png,77.5\n",
@@ -82,8 +83,9 @@ def test_training_and_eval_match_by_name(home, right_scores, tmp_path):
     assert {**by_name, "data": None} == {**in_order, "data": None}
 
 
-def test_an_hdf5_table_is_matched_too(home, right_scores, tmp_path):
-    rows = [(f"{i:03}.png", level(i)) for i in SHUFFLED]
+@pytest.mark.parametrize("extension", [".png", ""])
+def test_an_hdf5_table_is_matched_too(home, right_scores, tmp_path, extension):
+    rows = [(f"{i:03}{extension}", level(i)) for i in SHUFFLED]
     with h5py.File(tmp_path / "labels.h5", "w") as file:
         file["labels"] = np.array(rows, [("file", "S9"), ("level", "f8")])
     found = scores(home / "run", home / "photos", "--condition", tmp_path / "labels.h5")
@@ -123,3 +125,27 @@ def test_thousands_of_arrays_are_matched_by_name(tmp_path):
     (tmp_path / "labels.csv").write_text("run,kind\n" + rows)
     words = (tmp_path / "*.npy", "--layout", "hw", "--condition", tmp_path / "labels.csv")
     assert run_json("info", *words)["condition"]["classes"] == ["a", "b"]
+    with h5py.File(tmp_path / "labels.h5", "w") as file:
+        rows = [(f"s{i}.npy", i / 7) for i in range(1099, -1, -1)]
+        file["labels"] = np.array(rows, [("file", "S12"), ("level", "f8")])
+    assert "save the labels as CSV" in error_of("info", *words[:-1], tmp_path / "labels.h5")
+
+
+def test_labels_may_count_the_images(home, tmp_path):
+    (labels := tmp_path / "labels.csv").write_text(lines("{i:03}.png,{i}", numbers=range(COUNT)))
+    assert "on level, read as" in run("info", home / "photos", "--condition", labels).stdout
+
+
+@pytest.mark.parametrize(
+    ("names", "are_classes"),
+    [
+        (["John_Smith", "Maria_Garcia", "David_Miller"], False),
+        (["golden_retriever", "King_Charles_spaniel", "Border_collie"], True),
+        (["n01440764", "n01443537", "n01484850"], True),
+    ],
+)
+def test_subfolders_do_not_name_people(tmp_path, names, are_classes):
+    for name in names:
+        save_image(tmp_path / name / "0.png")
+    classes = run_json("info", tmp_path)["condition"]["classes"]
+    assert sorted(classes) == (sorted(names) if are_classes else [])

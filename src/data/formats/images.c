@@ -6,6 +6,7 @@
 #include "data/formats/format.h"
 #include "data/formats/image_list.h"
 #include "data/tables/dictionary.h"
+#include "data/tables/identifiers.h"
 #include "kernel/threads.h"
 
 enum { DEFAULT_SIDE = 64, LONGEST_KEPT_SIDE = 256 };
@@ -149,10 +150,20 @@ static Status label_by_folder(Pool *pool, Array *array, const ImageList *images,
         return OK;
     }
     *labels->columns = (Column){"folder", .condition = -1};
-    array->labels = labels;
-    return status_in(
+    TRY(status_in(
         dictionary_finish(pool, labels->columns, dictionary, labels->values, labels->rows, 1),
-        "subfolders are classes unless --condition is none");
+        "subfolders are classes unless --condition is none"));
+    const Column *classes = labels->columns;
+    const char *identifiers = is_needed ? NULL
+                                        : identifiers_in_texts(classes->name, classes->categories,
+                                                               classes->category_count);
+    if (identifiers)
+        log_note("subfolders are not taken as classes, because they are named by %s, which samples "
+                 "and checkpoints would show; rename them to make them classes",
+                 identifiers);
+    else
+        array->labels = labels;
+    return OK;
 }
 
 typedef struct {

@@ -93,6 +93,11 @@ static Status put_in_file_order(Pool *pool, Table *table, const NamedRows *rows,
     for (size_t file = 0; file < files.count; file++)
         memcpy(table->values + file * width, rows->table.values + row_of_file[file] * width,
                width * sizeof *table->values);
+    if (table->groups.of_row) {
+        TRY(POOL_ALLOC(pool, &table->groups.of_row, files.count));
+        for (size_t file = 0; file < files.count; file++)
+            table->groups.of_row[file] = rows->table.groups.of_row[row_of_file[file]];
+    }
     for (size_t i = 0; i < width; i++)
         measure_column(table, i); // the spare rows must not count
     if (rows->table.rows > files.count)
@@ -139,32 +144,56 @@ static void remove_column(Table *table, size_t index) {
         if (from % width != index) table->values[to++] = table->values[from];
 }
 
+static Status column_names_files(bool *answer, const Column *column, SampleFiles files) {
+    *answer = column->category_count > 0 && name_has_file_extension(column->categories[0]);
+    if (*answer || column->category_count < files.count) return OK;
+    SCOPED_POOL(scratch);
+    NameIndex *index;
+    TRY(name_index_create(&scratch, &index, column->categories, column->category_count));
+    return name_index_knows(answer, index, files.paths[0]);
+}
+
+// The reader keeps no texts of identifiers, so rows would be taken in order though they have names.
+static Status refuse_unread_names(const Request *labels) {
+    SCOPED_POOL(scratch);
+    Table table;
+    TRY(table_read(&scratch, &table, labels));
+    for (const Column *column = table.columns; column < table.columns + table.column_count;
+         column++)
+        if (!column_is_learned(column))
+            return FAIL("the column '%s' of %s may name the files, but cannot be matched to them "
+                        "from HDF5; save the labels as CSV, or drop it with --columns '%s=drop'",
+                        column->name, labels->location.text, column->name);
+    return OK;
+}
+
 // In HDF5, a column of file names comes as categories. Leaves `names` NULL if there is none.
 static Status read_other_table(Pool *pool, NamedRows *rows, const Request *labels,
-                               const Codec *model) {
+                               SampleFiles files, const Codec *model) {
     Table *table = &rows->table;
     TRY(condition_read_request(pool, table, labels));
     for (size_t index = 0; index < table->column_count && table->column_count > 1; index++) {
         const Column *column = &table->columns[index];
-        if (!column->category_count || !name_has_file_extension(column->categories[0]) ||
-            is_condition_of(model, column->name))
-            continue;
+        bool names_files;
+        TRY(column_names_files(&names_files, column, files));
+        if (!names_files || is_condition_of(model, column->name)) continue;
         TRY(POOL_ALLOC(pool, &rows->names, table->rows));
         for (size_t row = 0; row < table->rows; row++) {
             const double category = table->values[row * table->column_count + index];
             rows->names[row] = isnan(category) ? "" : column->categories[(size_t)category];
         }
         remove_column(table, index);
-        break;
+        return OK;
     }
-    return OK;
+    return refuse_unread_names(labels);
 }
 
 Status file_labels_read(Pool *pool, Table *table, const Request *labels, SampleFiles files,
                         const Codec *model) {
     NamedRows rows = {0};
-    TRY(labels->location.format == &csv_format ? read_text_table(pool, &rows, labels, files, model)
-                                               : read_other_table(pool, &rows, labels, model));
+    TRY(labels->location.format == &csv_format
+            ? read_text_table(pool, &rows, labels, files, model)
+            : read_other_table(pool, &rows, labels, files, model));
     *table = rows.table;
     if (!rows.names) return OK;
     return status_in(put_in_file_order(pool, table, &rows, files), "--condition %s",
