@@ -83,6 +83,8 @@ def listed(values, codec):
 LOOKS = {
     "full names": full_name,
     "family name first": lambda i: f"{FAMILY[i // 8]}, {GIVEN[i % 8]}".upper(),
+    "Russian": lambda i: f"{'БВГДКЛМН'[i % 8]}{'аоуиы'[i // 8]}тов Пётр",  # noqa: RUF001
+    "Chinese": lambda i: "王李张刘陈杨黄赵"[i % 8] + "伟芳娜敏静"[i // 8],
     "initials": lambda i: f"{'ABCDEFGH'[i % 8]}. {word(i)}",
     "e-mail": lambda i: f"{word(i)}@mail.example",
     "telephone": lambda i: f"({digits(i, 3)}) 555-{digits(i, 4)}",
@@ -139,6 +141,8 @@ HONEST_TEXTS = {
     "v4": one_of("2019-2020", "2020-2021", "2021-2022"),
     "v5": one_of("E. coli", "S. aureus", "B. subtilis"),
     "v6": one_of("2.7.11.1", "3.4.21.5", "1.1.1.1"),
+    "v7": one_of("Spring 2020", "Spring 2021", "Spring 2022", "Fall 2022"),
+    "v8": lambda i: f"Lane {i}",
     "phone": one_of("yes", "no"),
     "Street": one_of("Pave", "Grvl"),
     "customer": one_of("new", "returning"),

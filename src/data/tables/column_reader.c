@@ -211,7 +211,8 @@ static Status refuse_stray_text(const ColumnReader *reader, const char *const *t
         (header_is_about_people(header_meaning(name)) && identifiers_in_texts(name, texts, count)))
         return OK;
     return FAIL("line %zu: '%s' is not like the numbers or dates in the rest of column '%s'; "
-                "correct it, declare it with --missing, or use --columns '%s=category'",
+                "correct it, declare it with --missing, or use --columns '%s=category' "
+                "(or identifier)",
                 reader->stray_line, reader->stray, name, name);
 }
 

@@ -25,7 +25,7 @@ static const char contacts[] = "contact details", codes[] = "codes that may be p
 typedef struct {
     size_t count;
     size_t looks[LOOK_COUNT];
-    size_t with_digits, like_contacts, like_names, short_words, image_names;
+    size_t with_digits, like_contacts, like_names, places, short_words, image_names;
 } Tally;
 
 static Tally tally_texts(const char *const *texts, size_t count) {
@@ -42,6 +42,7 @@ static Tally tally_texts(const char *const *texts, size_t count) {
         if (digits >= CONTACT_DIGITS || (digits && length >= ADDRESS_BYTES) || strchr(text, '@'))
             tally.like_contacts++;
         if (text_is_shaped_like_name(text)) tally.like_names++;
+        if (text_names_place(text)) tally.places++;
         if (length <= ANSWER_BYTES) tally.short_words++;
         if (cell_is_image_name(text)) tally.image_names++;
     }
@@ -52,10 +53,21 @@ static bool is_most(size_t part, const Tally *tally) {
     return part > 0 && 2 * part >= tally->count;
 }
 
-// The vocabulary knows only common names, so a third of them is many.
+static bool has_percent(size_t part, const Tally *tally, size_t percent) {
+    return 100 * part >= percent * tally->count;
+}
+
+// The vocabulary knows only common names, so a third of them is many. Fewer are enough where nearly
+// every value has the shape of a full name, and hardly any that of a place.
 static bool has_many_names(const Tally *tally) {
+    enum { MANY = 33, SOME = 6, NEARLY_ALL = 85, MANY_PLACES = 10 }; // percent
     const size_t full = tally->looks[LOOK_FULL_NAME], all = full + tally->looks[LOOK_SINGLE_NAME];
-    return (full >= 2 && 3 * full >= tally->count) || (all >= FEWEST_NAMES && is_most(all, tally));
+    if (full >= 2 && has_percent(full, tally, MANY)) return true;
+    if (all >= FEWEST_NAMES && is_most(all, tally)) return true;
+    if (all >= FEWEST_CODES && has_percent(all, tally, MANY)) return true;
+    return full >= FEWEST_NAMES && has_percent(full, tally, SOME) &&
+           has_percent(tally->like_names, tally, NEARLY_ALL) &&
+           !has_percent(tally->places, tally, MANY_PLACES);
 }
 
 static const char *judge_look(const Tally *tally, HeaderSubject subject) {
@@ -67,7 +79,7 @@ static const char *judge_look(const Tally *tally, HeaderSubject subject) {
     if (is_most(looks[LOOK_EMAIL] + looks[LOOK_NUMBER], tally)) return contacts;
     if (looks[LOOK_CODE] >= FEWEST_CODES && is_most(looks[LOOK_CODE] + looks[LOOK_NUMBER], tally))
         return codes;
-    if (looks[LOOK_ADDRESS] >= FEWEST_NAMES && 3 * looks[LOOK_ADDRESS] >= tally->count)
+    if (looks[LOOK_ADDRESS] >= FEWEST_NAMES && 4 * looks[LOOK_ADDRESS] >= tally->count)
         return "street addresses";
     return has_many_names(tally) ? names : NULL;
 }

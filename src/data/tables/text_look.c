@@ -19,6 +19,8 @@ enum {
     MOST_NAME_WORDS = 4,
 };
 
+enum { WHOLE_STREET = WORD_PLACE << 1 }; // one more role: a word such as Hauptstrasse
+
 static const char digits[] = "0123456789";
 
 int text_count_digits(const char *text) {
@@ -119,37 +121,63 @@ static bool is_code(const char *text) {
     return !strchr(text, ' ') || (!has_small_letters && strchr(capitals, *text));
 }
 
-// German, Dutch and the Nordic languages join the word for a street to its name.
-static bool ends_in_street(const char *word, size_t length) {
-    static const char *const endings[] = {"strasse", "str",    "weg",  "gasse", "platz",
-                                          "allee",   "straat", "laan", "gatan", "vagen",
-                                          "gata",    "veien",  "vej",  "gade",  "katu"};
-    for (size_t i = 0; i < COUNT_OF(endings); i++) {
-        const size_t letters = strlen(endings[i]);
-        if (length >= letters && strncmp(word + length - letters, endings[i], letters) == 0)
-            return true;
+// `endings` has a space after each.
+static bool ends_in_one_of(const char *word, size_t length, const char *endings) {
+    for (const char *ending = endings; *ending; ending = strchr(ending, ' ') + 1) {
+        const size_t letters = strcspn(ending, " ");
+        if (length > letters && strncmp(word + length - letters, ending, letters) == 0) return true;
     }
     return false;
+}
+
+// Chinese and Korean names are a surname of one letter, and one or two more letters.
+static bool is_east_asian_name(const char *word, size_t length) {
+    enum { LETTER_BYTES = 3 };
+    static const char surnames[] =
+        "王 李 张 張 刘 劉 陈 陳 杨 楊 黄 赵 吴 周 徐 孙 马 朱 胡 郭 何 林 罗 郑 "
+        "김 이 박 최 정 강 조 윤 장 임 ";
+    if (length != 2 * (size_t)LETTER_BYTES && length != 3 * (size_t)LETTER_BYTES) return false;
+    return memmem(surnames, sizeof surnames, word, LETTER_BYTES);
+}
+
+// Many languages tell a surname by its ending, and join the word for a street to its name.
+static unsigned roles_of_word(const char *word, size_t length) {
+    static const char surnames[] = "sson strom qvist mann ez ski ska wicz escu oglu etti elli enko "
+                                   "ов ова ев ева ин ина ский ская вич вна енко ";
+    static const char streets[] = "strasse str weg gasse platz allee straat laan baan dreef hof "
+                                  "singel steeg gatan vagen gata veien vej gade katu ";
+    unsigned roles = vocabulary_roles(word, length);
+    if (ends_in_one_of(word, length, surnames) || is_east_asian_name(word, length))
+        roles |= WORD_SURNAME;
+    return ends_in_one_of(word, length, streets) ? roles | WORD_STREET | WHOLE_STREET : roles;
 }
 
 // The roles of a text's words.
 typedef struct {
     size_t count;
     unsigned first, last, any;
-    bool has_street_ending;
 } Roles;
 
 static Roles roles_of(const char *text) {
     const Words words = names_to_words(text);
     Roles roles = {0};
     for (const char *word = words.text; *word; word = strchr(word, ' ') + 1) {
-        const size_t length = strcspn(word, " ");
-        roles.last = vocabulary_roles(word, length);
+        roles.last = roles_of_word(word, strcspn(word, " "));
         if (roles.count++ == 0) roles.first = roles.last;
         roles.any |= roles.last;
-        roles.has_street_ending |= ends_in_street(word, length);
     }
     return roles;
+}
+
+// A house's number with a word for a street, or several lines or parts that have a postal code.
+static bool is_address(const char *text, Roles roles) {
+    enum { POSTAL_DIGITS = 5, PLACE_WORDS = 3 };
+    const int count = text_count_digits(text);
+    if (count == 0) return false;
+    if ((roles.any & WHOLE_STREET) || ((roles.any & WORD_STREET) && roles.count > 1)) return true;
+    if (strstr(text, "丁目") || strstr(text, "路") || strstr(text, "街")) return true;
+    return roles.count >= PLACE_WORDS &&
+           (strchr(text, '\n') || (strchr(text, ',') && count >= POSTAL_DIGITS));
 }
 
 // Such as J. Okoro and Okoro, J., but not E. coli.
@@ -163,14 +191,14 @@ static bool has_initial(const char *text) {
 
 static TextLook look_of_words(const char *text) {
     const Roles roles = roles_of(text);
-    const bool names_street = (roles.any & WORD_STREET) && roles.count > 1;
-    if (strpbrk(text, digits) && (names_street || roles.has_street_ending)) return LOOK_ADDRESS;
+    if (is_address(text, roles)) return LOOK_ADDRESS;
     if (roles.count == 1)
         return roles.first & (WORD_GIVEN_NAME | WORD_SURNAME) ? LOOK_SINGLE_NAME : LOOK_PLAIN;
     // Places and products are often named after people.
-    if (roles.count > MOST_NAME_WORDS || (roles.last & (WORD_THING | WORD_STREET)) ||
+    if (roles.count > MOST_NAME_WORDS || (roles.last & WORD_THING) || (roles.any & WORD_PLACE) ||
         cell_is_image_name(text))
         return LOOK_PLAIN;
+    if ((roles.last & WORD_STREET) && !(roles.first & WORD_GIVEN_NAME)) return LOOK_PLAIN;
     const bool is_name = (roles.first & (WORD_GIVEN_NAME | WORD_SURNAME | WORD_TITLE)) ||
                          (roles.last & WORD_SURNAME) || has_initial(text) ||
                          (strchr(text, ',') && (roles.last & WORD_GIVEN_NAME));
@@ -183,6 +211,10 @@ TextLook text_look(const char *text) {
     if (is_hash(text)) return LOOK_CODE;
     if (is_iban(text) || has_long_number(text)) return LOOK_NUMBER;
     return is_code(text) ? LOOK_CODE : look_of_words(text);
+}
+
+bool text_names_place(const char *text) {
+    return roles_of(text).any & (WORD_PLACE | WORD_THING);
 }
 
 bool text_is_surely_name(const char *text) {

@@ -18,6 +18,9 @@ typedef enum {
 
 TextLook text_look(const char *text);
 
+// Whether it has a word such as North or Lake.
+bool text_names_place(const char *text);
+
 // Whether it has both a given name or title and a surname that the vocabulary knows.
 bool text_is_surely_name(const char *text);
 

@@ -6,7 +6,7 @@
 
 #include "base/numbers.h"
 
-// In lower case and without accents. English comes first. Names that are also common words, such as
+// In lower case and without accents. Names that are also common words, such as
 // Rose or Brown, are left out.
 static const struct {
     unsigned roles;
@@ -53,7 +53,8 @@ static const struct {
      "part film movie album song book course project campaign experiment diagnosis icd version "
      "file filename image color colour produkt artikel stadt ort land abteilung firma produit "
      "ville commune pays producto ciudad pais provincia prodotto citta produto cidade stad "
-     "gemeente город товар 城市 商品 产品 "},
+     "gemeente город товар 城市 商品 产品 title make maker manufacturer nation "
+     "island "},
     {WORD_OUTLET | WORD_THING,
      "shop store branch outlet filiale laden magasin boutique tienda sucursal negozio loja "
      "winkel магазин 门店 店舗 "},
@@ -84,61 +85,95 @@ static const struct {
      "commento observacoes opmerking opmerkingen uwagi комментарий "
      "примечание 备注 備考 비고 "},
     {WORD_GIVEN_NAME,
-     "aaron abdul abigail adam adrian ahmed ahmad aisha alan albert alberto alejandro alessandro "
-     "alex alexander alexandra alexis alfred ali alice alicia allison amanda amelia amir amit "
-     "amy ana anders andre andrea andreas andrew andrzej angela anil anita ann anna anne anthony "
-     "antoine antonio arjun arthur ashley astrid ava barbara beatriz ben benjamin bernard beth "
-     "betty beverly bill bob bobby bradley brandon brenda brian brittany bruce bruno bryan "
-     "camille carl carla carlos carmen carol caroline carolyn catherine charles charlie "
-     "charlotte cheryl chiara chloe chris christian christina christine christopher cindy claire "
-     "clara claudia craig cynthia dan daniel daniela danielle dave david deborah debra deepak "
-     "denise dennis derek diana diane diego dieter dmitri donald donna doris dorothy douglas "
-     "dylan eduardo edward elena elizabeth ella ellen emily emma eric erik erin ethan eugene eva "
-     "eve evelyn fatima felix fernando francesca francesco francisco francois frank fred gabriel "
-     "gabriela gary george gerald giovanni giulia giuseppe gloria grace greg gregory hannah hans "
-     "harold harry hassan heather heidi helen helga henry hiroshi hugo hussein ian ibrahim igor "
-     "ines ingrid irene irina isabel isabella isabelle ivan jack jacob jacqueline jacques james "
-     "jamie jan jane janet janice jason javier jean jeff jeffrey jennifer jeremy jerry jesse "
-     "jessica jim joan joao joe johan johannes john jonas jonathan jorge jose joseph joshua "
-     "joyce juan judith judy julia julie jurgen justin karen karin karl katarzyna kate katherine "
-     "kathleen kathryn katie kayla keith kelly kenji kenneth kevin kimberly klaus kyle larry "
-     "lars laura lauren lawrence lea lena leo leon liam linda lisa lori louis louise luca lucas "
-     "lucia lucy luis lukas luke manuel marc marco margaret maria marie marilyn mario mark marta "
-     "martha martin mary mateo matteo matthew megan mehmet mei melissa mia michael michel "
-     "michelle miguel mike mohamed mohammad mohammed monica monika muhammad mustafa nancy "
-     "natalia natalie nathalie nathan nicholas nicolas nicole nina noah olga oliver olivia omar "
-     "oscar pablo pamela paolo patricia patrick paul paula pedro peter petra philip philippe "
-     "pierre piotr pooja priya rachel rafael rahul raj rajesh ralph ramesh randy ravi raymond "
-     "rebecca ricardo richard rita robert roberto roger ronald roy russell ruth ryan sabine sam "
-     "samantha samuel sandra sanjay sara sarah scott sean sebastian sergei sergio shannon sharon "
-     "shirley silvia simon sofia sophia sophie stefan stephanie stephen steve steven sunil susan "
-     "susanne sven takashi tammy tatiana teresa terry theresa thomas tiffany tim timothy tina "
-     "tobias todd tom tomasz tony tracy travis tyler ursula valentina valerie vanessa victor "
-     "vincent vladimir walter wayne wei wendy william wolfgang yuki yusuf zachary zoe "},
+     "aaron abdul abigail adam aditya adrian agnieszka ahmad ahmed ahmet aisha alain alan alba "
+     "albert alberto alejandro alessandro alessia alex alexander alexandra alexis alfonso alfred "
+     "ali alice alicia allison alvaro amanda amelia amir amit amy ana ananya anders andre andrea "
+     "andreas andrew andrzej angela anil anita anja anke ann anna anne annette anthony antje "
+     "antoine antonia antonio arjun arnaud arthur ashley astrid ava axel ayse barbara bas "
+     "beatriz ben benjamin bernard bernd beth betty beverly bill birgit bjorn bob bobby bradley "
+     "bram brandon brenda brian brigitte brittany bruce bruno bryan camille carl carla carlos "
+     "carmen carol caroline carolyn catherine celine charles charlie charlotte cheryl chiara "
+     "chloe chris christa christian christina christine christopher cindy claire clara claudia "
+     "craig cristina cynthia daan dan daniel daniela danielle dave david davide deborah debra "
+     "deepak denise dennis derek diana diane diego dieter dirk dmitri dominique donald donna "
+     "doris dorothy douglas dylan eduardo edward elena elif elisa elizabeth elke ella ellen "
+     "emilia emily emine emma emre enrico enrique eric erik erika erin esther ethan eugene eva "
+     "eve evelyn ewa fabio fatima fatma federico felix femke fernando florian francesca "
+     "francesco francisco francois francoise frank franz fred friedrich gabriel gabriela gary "
+     "george gerald gerd gerhard gilles giovanni gisela giulia giuseppe gloria grace greg "
+     "gregory guillaume gunnar gunter hannah hans harold harry hassan heather heidi heike heinz "
+     "helen helga helmut hendrik henk henri henry hiroshi holger horst hugo hussein ian ibrahim "
+     "igor ines ingrid irene irina isabel isabella isabelle ivan jack jacob jacqueline jacques "
+     "jaime jakob jakub james jamie jan jane janet janice jason javier jean jeff jeffrey "
+     "jennifer jens jeremy jeroen jerry jesse jessica jesus jim joachim joan joao joaquin joe "
+     "johan johannes john jonas jonathan jorg jorge jose josef joseph joshua joyce juan juana "
+     "judith judy julia julie julien jurgen justin karen karin karina karl katarzyna kate "
+     "katherine kathleen kathryn katie kayla keith kelly kenji kenneth kerstin kevin kimberly "
+     "kiran klaus krzysztof kyle larry lars laura lauren laurent lawrence lea lena leo leon "
+     "leonardo liam linda lisa lorenzo lori louis louise luca lucas lucia lucy luigi luis luisa "
+     "lukas luke maarten magdalena malgorzata manfred manuel manuela marc marcel marcin marco "
+     "marek margaret margarita maria marianne marie marilyn marina mario mark markus marta "
+     "martha martin mary massimo mateo mathieu matteo matthew matthias megan mehmet mei melissa "
+     "mercedes mia michael michel michele michelle miguel mikael mike mohamed mohammad mohammed "
+     "monica monika muhammad murat mustafa nancy natalia natalie nathalie nathan neha nicholas "
+     "nicolas nicole niels nils nina noah norbert olga oliver olivia olivier omar oscar pablo "
+     "pamela paola paolo pascal patricia patrick paul paula pawel pedro peter petra philip "
+     "philippe pierre pieter pilar piotr pooja priya rachel rafael rahul rainer raj rajesh ralph "
+     "ramesh ramon randy raquel raul ravi raymond rebecca renata renate rene ricardo richard "
+     "rita robert roberto rodrigo roger rohan rolf ronald roy ruben rudolf russell ruth ryan "
+     "sabine salvatore sam samantha samuel sandra sanjay sanne sara sarah scott sean sebastian "
+     "sergei sergio shannon sharon shirley silvia simon simone sofia sonia sophia sophie stefan "
+     "stefano stephanie stephen steve steven sunil suresh susan susanne sven sylvie takashi "
+     "tammy tatiana teresa terry theresa thiago thierry thomas tiffany tim timothy tina tobias "
+     "todd tom tomasz tony tracy travis tyler ulrich ursula uwe valentina valerie vanessa "
+     "veronica victor vijay vikram vincent vincenzo vitor vladimir walter wayne wei wendy werner "
+     "willem william wolfgang xavier yuki yusuf yves zachary zeynep zoe александр "
+     "алексей анастасия андрей анна виктор владимир "
+     "дмитрий евгений екатерина елена иван ирина мария "
+     "михаил наталья николай ольга павел светлана "
+     "сергей татьяна юлия юрий "},
     {WORD_SURNAME,
-     "adams ahmed ali allen almeida alvarez andersen anderson andersson bailey baker bakker "
-     "barnes bauer becker bennett bernard bianchi brooks butler campbell carter castillo castro "
-     "chavez chen choi clark coleman collins cooper costa cox cruz das davies davis diaz doe "
-     "dubois dupont durand edwards evans fernandez ferreira fischer fisher flores foster garcia "
-     "gomez gonzalez graham gupta gutierrez hansen harris hernandez hoffmann howard huang hughes "
-     "ito ivanov jackson jansen jenkins jensen jimenez johansson johnson jones kaya kelly khan "
-     "kim kobayashi koch kowalski kumar larsen lee lefebvre lewis li lin liu lopez martin "
-     "martinez mendoza meyer miller mitchell moore morales moreau moreno morgan morris mueller "
-     "muller murphy myers nakamura nelson nguyen nielsen nilsson novak nowak okafor oliveira "
-     "olsen ortiz parker patel pereira perez perry peterson petrov phillips powell ramirez ramos "
-     "reddy reed reyes richardson richter rivera roberts robinson rodriguez rogers romero ross "
-     "rossi ruiz russo sanchez sanders santos sato schmidt schneider schulz scott shah sharma "
-     "silva singh smith sousa stewart sullivan suzuki takahashi tanaka taylor thomas thompson "
-     "torres tran turner wagner walker wang watanabe watson weber williams wilson wong wright wu "
-     "yamamoto yang yilmaz zhang zhao zhou "},
+     "adams aguilar ahmed alexander ali allen almeida alonso alvarez alves andersen anderson "
+     "andersson araujo arslan aydin bailey baker bakker banerjee barbosa barnes bauer becker "
+     "bell bennett berg bernard bianchi blanco boer bos brooks bruno bryant burns butler "
+     "campbell cardoso carter carvalho castillo castro celik chatterjee chavez chen choi chopra "
+     "clark cole coleman collins colombo conti cook cooper costa cox crawford cruz das davies "
+     "davis delgado demir desai diaz dijk dixon doe dogan dubois dupont durand edwards ellis "
+     "esposito evans fernandez ferrari ferreira fischer fisher flores fontaine foster fournier "
+     "freeman garcia garnier gibson girard gomes gomez gonzalez gordon graham grant greco "
+     "griffin gupta gutierrez hall hamilton hansen harris harrison hart hayes henderson "
+     "hernandez hicks hoffmann holmes howard huang hughes hunter ito ivanov iyer jackson jain "
+     "james jansen jenkins jensen jimenez johansson johnson jones joshi kapoor kaya kelly "
+     "kennedy khan kim king klein kobayashi koch kowalski kulkarni kumar lambert lange larsen "
+     "laurent lee lefebvre leroy lewis li lima lin lindberg liu lopes lopez marino marshall "
+     "martin martinez martins mason mcdonald medina mehta meier meijer mendoza menon mercier "
+     "meyer miller mitchell molina moore morales moreau moreno morgan morris mueller muller "
+     "munoz murphy myers nair nakamura navarro nelson nguyen nielsen nilsson novak nowak okafor "
+     "oliveira olsen ortega ortiz owens ozturk palmer parker patel pereira perez perry peterson "
+     "petrov phillips porter powell price ramirez ramos rao reddy reed reyes reynolds ribeiro "
+     "ricci richardson richter rivera roberts robinson rocha rodrigues rodriguez rogers romano "
+     "romero ross rossi roux rubio ruiz russell russo sahin sanchez sanders santos sato schafer "
+     "schmidt schmitz schneider schroder schulz scott serrano shah sharma shaw silva simmons "
+     "simpson singh smit smith sousa souza stevens stewart sullivan suzuki takahashi tanaka "
+     "taylor thomas thompson torres tran tucker turner vargas verma visser vries wagner walker "
+     "wallace walsh wang ward warren watanabe watson webb weber williams wilson wolf wong wood "
+     "woods wright wu yamamoto yang yildiz yilmaz young zhang zhao zhou 中村 井上 伊藤 "
+     "佐々木 佐藤 加藤 吉田 小林 山口 山崎 山本 山田 木村 松本 清水 "
+     "渡辺 田中 鈴木 高橋 "},
     {WORD_TITLE, "mr mrs ms miss dr prof herr frau mme mlle sra "},
     {WORD_STREET,
      "street st road rd avenue ave lane ln drive dr boulevard blvd way court ct place pl square "
      "terrace close crescent highway hwy parkway apt suite box rue chemin allee via viale piazza "
-     "calle avenida rua ulica ul улица ул "},
+     "calle avenida rua ulica ul улица ул flat circle trail alley loop grove gardens mews "
+     "marg nagar impasse quai corso strada vicolo contrada borgo largo camino paseo plaza pasaje "
+     "calzada carretera callejon ronda alameda privada travessa praca estrada rodovia quadra "
+     "aleja sokak cadde caddesi д пр пер "},
+    {WORD_PLACE,
+     "north south east west upper lower central new old san santa saint sao los las fort port "
+     "mount lake beach bay hill hills heights springs falls valley river united islands republic "},
 };
 
-enum { SLOTS = 4096 }; // over twice the number of words
+enum { SLOTS = 8192 }; // over twice the number of words
 
 typedef struct {
     const char *word; // NULL in an empty slot

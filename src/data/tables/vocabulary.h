@@ -24,6 +24,7 @@ typedef enum {
     WORD_SURNAME = 1 << 14,
     WORD_TITLE = 1 << 15,
     WORD_STREET = 1 << 16,
+    WORD_PLACE = 1 << 17, // north, as in the names of towns
 } WordRole;
 
 // The roles of a word as names_to_words() writes it, or 0.
