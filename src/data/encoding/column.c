@@ -1,5 +1,6 @@
 #include "data/encoding/column.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -38,7 +39,8 @@ size_t column_find_level(const Column *column, double value) {
     return at < present && column->levels[at] == value ? at : column->level_count;
 }
 
-// The polyline through (from, to), which is level beyond its ends.
+// The polyline through (from, to), which is level beyond its ends. `at` is where values_search()
+// finds `x` in `from`.
 static double interpolate(const double *from, const double *to, size_t count, size_t at, double x) {
     if (at == 0 || at == count) return to[at ? count - 1 : 0];
     if (x == from[at]) return to[at];
@@ -93,6 +95,7 @@ double column_decode(const Column *column, const float *features) {
 
 double column_round(const Column *column, double value) {
     enum { EXACT_POWERS = 22, EXACT_DIGITS = 15 }; // of ten, in a double
+    // Adding 0 turns -0 into 0.
     if (value == 0 || !isfinite(value)) return value + 0.0;
     if (column->kind != COLUMN_REAL) return nearbyint(value / column->step) * column->step + 0.0;
     const int whole_digits = (int)floor(log10(fabs(value))) + 1;
@@ -125,10 +128,12 @@ const char *column_format(char buffer[CELL_BYTES], const Column *column, double 
     const char *prefix = column->prefix ? column->prefix : "";
     const char *suffix = column->suffix ? column->suffix : "";
     const int decimals = column->kind == COLUMN_REAL ? column->decimals : 0;
-    if (decimals >= 0 && decimals <= 9 && fabs(value) < 1e19)
+    enum { MOST_PLAIN_DECIMALS = 9 };
+    const double largest_plain = 1e19; // so that every digit fits into the buffer
+    if (decimals >= 0 && decimals <= MOST_PLAIN_DECIMALS && fabs(value) < largest_plain)
         snprintf(buffer, CELL_BYTES, "%s%.*f%s", prefix, decimals, value, suffix);
     else
-        snprintf(buffer, CELL_BYTES, "%s%.*g%s", prefix, (int)fmin(column->digits, 17), value,
-                 suffix);
+        snprintf(buffer, CELL_BYTES, "%s%.*g%s", prefix, (int)fmin(column->digits, DBL_DECIMAL_DIG),
+                 value, suffix);
     return buffer;
 }

@@ -8,8 +8,8 @@ void condition_encode(float *encoded, const Condition *condition, const double *
                       size_t count) {
     for (size_t sample = 0; sample < count; sample++) {
         for (size_t i = 0; i < condition->classes; i++)
-            *encoded++ = (double)i == *values;
-        values += condition->classes > 0;
+            *encoded++ = (double)i == *values ? 1.0f : 0.0f;
+        values += condition_first_number(condition);
         for (size_t i = 0; i < condition->numbers; i++)
             transform_encode(encoded++, &condition->transforms[i], values++, 1, 1);
     }
@@ -18,6 +18,7 @@ void condition_encode(float *encoded, const Condition *condition, const double *
 const double *condition_draw(const Condition *condition, uint64_t seed, uint64_t index) {
     const RandomStream stream = {seed, RANDOM_CONDITIONS, 0};
     const size_t last = condition->example_count - 1;
+    // The top 53 bits make a share in [0, 1).
     const double share = (double)(random_bits(stream, index) >> 11) * 0x1p-53;
     const size_t example =
         values_search(condition->running_weights, last, share * condition->running_weights[last]);

@@ -33,7 +33,8 @@ static bool is_labelled_total(const Record *record) {
     static const char *const labels[] = {"total", "totals",  "total:", "grand total",
                                          "sum",   "average", "mean"};
     const char *text = record->fields->text;
-    for (size_t i = 0; record->count > 1 && *text >= 'A' && i < COUNT_OF(labels); i++)
+    if (record->count == 1 || *text < 'A') return false; // which spares numbers the comparisons
+    for (size_t i = 0; i < COUNT_OF(labels); i++)
         if (strcasecmp(text, labels[i]) == 0) return true;
     return false;
 }
@@ -63,7 +64,7 @@ static Status add_row(void *context, const Record *record) {
                         ? "; put quotes around text that holds the separator"
                         : "");
     reading->total_line = is_labelled_total(record) ? record->line : 0;
-    reading->totals += reading->total_line > 0;
+    if (reading->total_line) reading->totals++;
     TRY(make_room(reading, 1));
     double *row = table->values + table->rows++ * table->column_count;
     return column_readers_add(reading->readers, row, record);
@@ -153,7 +154,7 @@ static bool have_same_header(const CsvDialect *a, const CsvDialect *b) {
 static Status name_columns(Pool *pool, Table *table, const CsvDialect *dialect,
                            const Codec *known) {
     table->column_count = dialect->column_count;
-    table->has_header = dialect->names;
+    table->has_header = dialect->names != NULL;
     TRY(POOL_ALLOC(pool, &table->columns, table->column_count));
     for (size_t i = 0; i < table->column_count; i++) {
         const char **name = &table->columns[i].name;

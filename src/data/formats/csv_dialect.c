@@ -33,13 +33,28 @@ static Status keep_record(void *context, const Record *record) {
     char *texts;
     TRY(POOL_ALLOC(head->pool, &fields, record->count));
     TRY(POOL_ALLOC(head->pool, &texts, bytes));
-    for (size_t i = 0; i < record->count; texts += fields[i++].length + 1) {
+    for (size_t i = 0; i < record->count; i++) {
         fields[i] = (Field){texts, record->fields[i].length};
         memcpy(texts, record->fields[i].text, fields[i].length);
+        texts += fields[i].length + 1;
     }
     head->records[head->count++] = (Record){fields, record->count, record->line};
     head->fields += record->count;
     return OK;
+}
+
+static bool is_comment(const Record *record) {
+    return record->fields->text[0] == '#';
+}
+
+// Comments do not count, unless the records end with one.
+static size_t count_of_width(const Head *head, size_t width) {
+    size_t count = 0;
+    for (size_t i = 0; i < head->count; i++) {
+        const Record *record = &head->records[i];
+        if (record->count == width && (!is_comment(record) || i + 1 == head->count)) count++;
+    }
+    return count;
 }
 
 static Status read_head(Pool *pool, Head *head, const char *path, char delimiter) {
@@ -47,14 +62,10 @@ static Status read_head(Pool *pool, Head *head, const char *path, char delimiter
     const Status status =
         csv_visit(path, delimiter, HEAD_RECORDS, (Visitor){keep_record, .context = head});
     for (size_t i = 0; i < head->count; i++) {
-        size_t agreeing = 0;
-        for (size_t k = 0; k < head->count; k++)
-            agreeing += head->records[k].count == head->records[i].count &&
-                        (head->records[k].fields->text[0] != '#' || k + 1 == head->count);
-        if (agreeing < head->agreeing ||
-            (agreeing == head->agreeing && head->records[i].count < head->width))
+        const size_t width = head->records[i].count, agreeing = count_of_width(head, width);
+        if (agreeing < head->agreeing || (agreeing == head->agreeing && width < head->width))
             continue;
-        head->width = head->records[i].count;
+        head->width = width;
         head->agreeing = agreeing;
     }
     return status;
@@ -88,7 +99,8 @@ static Status choose_delimiter(Pool *pool, Head *head, char *delimiter, const ch
     for (const char *candidate = "\t;|, "; *candidate; candidate++) {
         SCOPED_POOL(scratch);
         (void)read_head(&scratch, head, path, *candidate);
-        if (head->width < 2 || 4 * head->agreeing <= 5 * best) continue;
+        const bool is_clearly_better = 4 * head->agreeing > 5 * best; // by over a quarter
+        if (head->width < 2 || !is_clearly_better) continue;
         const Record *last = &head->records[head->count - 1];
         if (*candidate == ' ' && (best || !may_be_cut_at_blanks(last, request))) continue;
         best = head->agreeing;
@@ -112,16 +124,24 @@ static Profile profile_below(const Head *head, size_t first, size_t column) {
         const char *text = head->records[i].fields[column].text;
         if (cell_is_missing(text)) continue;
         profile.present++;
-        profile.values += is_value(text);
-        profile.whole += !text[strspn(text, "+-0123456789")];
-        profile.repeats_of_first += strcmp(text, head->records[first].fields[column].text) == 0;
+        if (is_value(text)) profile.values++;
+        if (!text[strspn(text, "+-0123456789")]) profile.whole++;
+        if (strcmp(text, head->records[first].fields[column].text) == 0) profile.repeats_of_first++;
         profile.has_repeats |= above && strcmp(text, above) == 0;
         above = text;
     }
     return profile;
 }
 
-// The header of the classes Spam and Ham may well be spam.
+static bool is_numeric(Profile profile) {
+    return 2 * profile.values > profile.present;
+}
+
+static bool is_digits(const char *text) {
+    return *text && !text[strspn(text, "0123456789")];
+}
+
+// A header may spell one of its classes in another letter case, as "pass" does above Pass and Fail.
 static bool is_class(const Condition *condition, const char *text) {
     if (!condition) return false;
     const size_t found = condition_find_class(condition, text);
@@ -148,36 +168,46 @@ static bool is_personal(const Head *head, size_t first, size_t column) {
 
 typedef enum { IS_DATA, IS_HEADER, IS_UNCLEAR } Verdict;
 
+// pandas names columns 0, 1, 2 and on, after an empty name for its index.
+static bool is_numbered_by_pandas(const Record *record) {
+    const size_t first = record->fields->length ? 0 : 1;
+    for (size_t i = first; i < record->count; i++) {
+        const char *text = record->fields[i].text;
+        if (!is_digits(text) || strtoul(text, NULL, 10) != i - first) return false;
+    }
+    return true;
+}
+
+// A field is odd if it does not fit the column below it: a whole number above fractions, or a text
+// that never comes again above texts that do.
 static Verdict judge_first_record(const Head *head, size_t first, const Request *request) {
     enum { ENOUGH_ROWS = 20 };
     const Record *record = &head->records[first];
-    size_t numeric = 0, odd_numbers = 0, odd_texts = 0, repeated = 0, numbered = 0;
+    size_t numeric = 0, odd_numbers = 0;
+    bool has_odd_text = false, has_repeated_text = false;
     for (size_t i = 0; i < record->count; i++) {
         const char *text = record->fields[i].text;
-        const Profile below = profile_below(head, first, i);
-        const bool is_whole = *text && !text[strspn(text, "0123456789")];
-        numbered += is_whole && strtoul(text, NULL, 10) + !*record->fields->text == i;
         if (cell_is_missing(text)) continue;
+        const Profile below = profile_below(head, first, i);
+        const bool has_enough = below.present >= ENOUGH_ROWS;
         if (column_known(request, text) && request->known->has_header && !below.repeats_of_first &&
             !is_value(text))
             return IS_HEADER;
         if (is_class(request->labels_of, text) || is_personal(head, first, i)) return IS_DATA;
         if (first + 1 == head->count && is_value(text)) return IS_DATA; // the only record
-        if (2 * below.values > below.present) {
+        if (is_numeric(below)) {
             if (!is_value(text)) return IS_HEADER;
             numeric++;
-            odd_numbers += is_whole && below.whole == 0 && below.present >= ENOUGH_ROWS;
+            if (is_digits(text) && below.whole == 0 && has_enough) odd_numbers++;
         } else {
-            repeated += below.repeats_of_first > 0;
-            odd_texts +=
-                !below.repeats_of_first && below.has_repeats && below.present >= ENOUGH_ROWS;
+            has_repeated_text |= below.repeats_of_first > 0;
+            has_odd_text |= !below.repeats_of_first && below.has_repeats && has_enough;
         }
     }
-    if (numbered + !*record->fields->text == record->count && odd_numbers)
-        return IS_HEADER; // pandas
-    if (numeric == 0) return repeated ? IS_DATA : IS_HEADER;
-    return (odd_numbers == numeric && numeric > 1) || (odd_texts && !repeated) ? IS_UNCLEAR
-                                                                               : IS_DATA;
+    if (odd_numbers && is_numbered_by_pandas(record)) return IS_HEADER;
+    if (numeric == 0) return has_repeated_text ? IS_DATA : IS_HEADER;
+    const bool all_numbers_are_odd = odd_numbers == numeric && numeric > 1;
+    return all_numbers_are_odd || (has_odd_text && !has_repeated_text) ? IS_UNCLEAR : IS_DATA;
 }
 
 // A spreadsheet pads a title to the width of the table.
@@ -187,20 +217,19 @@ static bool is_title(const Head *head, size_t index) {
     if (record->count != head->width) return true;
     size_t filled = 0;
     for (size_t i = 0; i < record->count; i++)
-        filled += record->fields[i].length > 0;
+        if (record->fields[i].length) filled++;
     const Record *next = record + 1;
-    if (next->count != head->width) return record->fields->text[0] == '#';
+    if (next->count != head->width) return is_comment(record);
     const bool is_sparse = record->fields->length && filled < record->count && filled <= 2;
     if (is_value(record->fields->text) || (!is_sparse && record->count > 2)) return false;
     // The next record must be a better header: full of names, above numbers if this one is full.
-    size_t names = 0, above_numbers = 0;
+    bool is_above_numbers = false;
     for (size_t i = 0; i < next->count; i++) {
         const Profile below = profile_below(head, index + 1, i);
-        names += !is_value(next->fields[i].text) && !below.repeats_of_first;
-        above_numbers += 2 * below.values > below.present && !cell_is_missing(next->fields[i].text);
+        if (is_value(next->fields[i].text) || below.repeats_of_first) return false;
+        is_above_numbers |= is_numeric(below) && !cell_is_missing(next->fields[i].text);
     }
-    if (names < next->count) return false;
-    return (is_sparse && filled == 1) || (above_numbers && (is_sparse || record->count == 1));
+    return (is_sparse && filled == 1) || (is_above_numbers && (is_sparse || record->count == 1));
 }
 
 // Such as kg or - above every column of numbers, right under the header.
@@ -212,8 +241,8 @@ static bool is_units(const Head *head, size_t index) {
         const char *text = record->fields[i].text;
         const Profile below = profile_below(head, index, i);
         if (is_value(text) || below.repeats_of_first) return false;
-        units += below.present && below.values == below.present &&
-                 (!cell_is_missing(text) || *text == '-');
+        const bool is_above_values = below.present && below.values == below.present;
+        if (is_above_values && (!cell_is_missing(text) || *text == '-')) units++;
     }
     return units > 1;
 }
@@ -228,8 +257,8 @@ static Status choose_point(char *point, const Head *head, size_t first, char del
             const char *text = record->fields[i].text;
             const bool with_point = cell_to_number(&number, text, '.');
             const bool with_comma = cell_to_number(&number, text, ',');
-            points += with_point && !with_comma;
-            commas += with_comma && !with_point;
+            if (with_point && !with_comma) points++;
+            if (with_comma && !with_point) commas++;
             if (with_point && with_comma && strchr(text, ',') && !unclear) unclear = record;
         }
     *point = commas > points || (!points && unclear && delimiter == ';') ? ',' : '.';
@@ -243,8 +272,8 @@ static Status copy_names(Pool *pool, CsvDialect *dialect, const Record *header) 
     TRY(POOL_ALLOC(pool, &dialect->names, header->count));
     for (size_t i = 0; i < header->count; i++) {
         const Field *field = &header->fields[i];
-        const bool is_guarded = field->text[0] == '\'' && cell_is_formula(field->text + 1);
-        const size_t skipped = i == 0 && strncmp(field->text, "# ", 2) == 0 ? 2 : is_guarded;
+        const bool is_commented = i == 0 && strncmp(field->text, "# ", 2) == 0; // as by NumPy
+        const size_t skipped = is_commented ? 2 : cell_guard_length(field->text);
         TRY(text_to_utf8(pool, &dialect->names[i], field->text + skipped, field->length - skipped));
     }
     return OK;
@@ -263,24 +292,26 @@ Status csv_find_dialect(Pool *pool, CsvDialect *dialect, const char *path, const
     head->width = dialect->column_count = record->count;
 
     const int chosen = request->options->header;
-    const Verdict verdict = chosen == HEADER_AUTO  ? judge_first_record(head, first, request)
-                            : chosen == HEADER_YES ? IS_HEADER
-                                                   : IS_DATA;
+    Verdict verdict = chosen == HEADER_YES ? IS_HEADER : IS_DATA;
+    if (chosen == HEADER_AUTO) verdict = judge_first_record(head, first, request);
     if (verdict == IS_UNCLEAR)
         return FAIL_USAGE("line %zu could be a header or data; say which with --header yes or no",
                           record->line);
-    if (verdict == IS_DATA && first > 0 && chosen == HEADER_AUTO &&
-        record[-1].fields->text[0] != '#')
+    if (verdict == IS_DATA && first > 0 && chosen == HEADER_AUTO && !is_comment(record - 1))
         return FAIL(
             "line %zu has %zu field%s, but line %zu has %zu; correct the header, or if that "
             "is a title and there is no header, use --header no",
             record[-1].line, record[-1].count, record[-1].count == 1 ? "" : "s", record->line,
             record->count);
-    if (verdict == IS_HEADER) TRY(copy_names(pool, dialect, record));
-    dialect->first_line = record->line + (verdict == IS_HEADER);
-    if (verdict == IS_HEADER && is_units(head, first + 1)) {
+    if (verdict == IS_DATA) {
+        dialect->first_line = record->line;
+        return choose_point(&dialect->point, head, first, dialect->delimiter);
+    }
+    TRY(copy_names(pool, dialect, record));
+    dialect->first_line = record->line + 1;
+    if (is_units(head, first + 1)) {
         log_note("line %zu of %s is taken for units, and passed over", record[1].line, path);
         dialect->first_line = record[1].line + 1;
     }
-    return choose_point(&dialect->point, head, first + (verdict == IS_HEADER), dialect->delimiter);
+    return choose_point(&dialect->point, head, first + 1, dialect->delimiter);
 }

@@ -29,10 +29,12 @@ static inline Field trimmed(const char *text, size_t length) {
 static Status end_record(Parser *parser) {
     const Record record = {parser->fields, parser->count, parser->record_line};
     const bool is_visited = parser->has_content && parser->wanted;
-    parser->count = parser->used = parser->has_content = 0;
+    parser->count = parser->used = 0;
+    parser->has_content = false;
     parser->record_line = parser->line + 1;
-    parser->wanted -= is_visited;
-    return is_visited ? parser->visitor.visit(parser->visitor.context, &record) : OK;
+    if (!is_visited) return OK;
+    parser->wanted--;
+    return parser->visitor.visit(parser->visitor.context, &record);
 }
 
 static Status keep_field(Parser *parser, Field field) {
@@ -53,15 +55,17 @@ static Status keep_field(Parser *parser, Field field) {
 static void on_field(void *text, size_t length, void *state) {
     Parser *parser = state;
     if (parser->status != OK || !parser->wanted || (!text && parser->delimiter == ' ')) return;
-    parser->ends_quoted = text;
+    parser->ends_quoted = text != NULL;
     parser->status = keep_field(parser, trimmed(text ? text : "", length));
 }
 
 static void on_record(int terminator, void *state) {
     Parser *parser = state;
     const char *text = parser->texts;
-    for (size_t i = 0; i < parser->count; text += parser->fields[i++].length + 1)
+    for (size_t i = 0; i < parser->count; i++) {
         parser->fields[i].text = text;
+        text += parser->fields[i].length + 1;
+    }
     parser->has_content |= parser->count == 1 && parser->ends_quoted; // "" is a lone missing value
     parser->is_between_records = terminator == parser->line_end;
     if (parser->status == OK) parser->status = end_record(parser);
@@ -83,6 +87,7 @@ static inline char *find_byte(char *text, char wanted) {
     for (uint64_t bytes;; text += sizeof bytes) {
         memcpy(&bytes, text, sizeof bytes);
         bytes = le64toh(bytes) ^ ones * (uint8_t)wanted;
+        // The wanted bytes are now zero, and the first of them gets its top bit set.
         const uint64_t zeros = (bytes - ones) & ~bytes & 0x80 * ones;
         if (zeros) return text + __builtin_ctzll(zeros) / 8;
     }
@@ -114,17 +119,19 @@ static Status cut_plain_line(Parser *parser, char *text, char *end) {
 // Line by line, so as to know which line a record is on.
 Status parser_feed(Parser *parser, char *text, size_t length) {
     for (char *const text_end = text + length; text < text_end && parser->wanted;) {
-        char *end = strchrnul(text, parser->line_end), *special = text + strcspn(text, "\"\r\n");
+        char *end = strchrnul(text, parser->line_end);
+        char *special = text + strcspn(text, "\"\r\n");
         const bool is_whole = end < text_end;
+        char *next = is_whole ? end + 1 : end;
         if (is_whole && !*end)
             return FAIL("line %zu has a zero byte, which text does not", parser->line);
         const bool is_plain = special == end || (special == end - 1 && *special == '\r');
         if (is_whole && is_plain && parser->is_between_records && parser->delimiter != ' ')
             TRY(cut_plain_line(parser, text, special));
         else
-            TRY(parse_with_library(parser, text, end - text + is_whole));
-        parser->line += is_whole;
-        text = end + is_whole;
+            TRY(parse_with_library(parser, text, next - text));
+        if (is_whole) parser->line++;
+        text = next;
     }
     return OK;
 }

@@ -61,7 +61,8 @@ static Status take_stretch(Parser *parser, const Stretch *stretch) {
     if (stretch->ahead && parser->is_between_records)
         TRY(visitor->ahead->offer(&accepted, visitor->context, stretch->ahead->visitor.context));
     if (!accepted) return parser_feed(parser, stretch->text, stretch->length);
-    parser->record_line = parser->line += stretch->ahead->line;
+    parser->line += stretch->ahead->line;
+    parser->record_line = parser->line;
     return OK;
 }
 

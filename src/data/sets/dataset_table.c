@@ -11,7 +11,11 @@
 #include "kernel/random.h"
 #include "kernel/threads.h"
 
-enum { MAX_FEATURES = 100000, FITTED_ROWS = 1 << 15, LINE = 8 }; // LINE: doubles in a cache line
+enum {
+    MAX_FEATURES = 100000,
+    FITTED_ROWS = 1 << 15,
+    LINE = 8, // doubles in a cache line
+};
 
 static Status fit_condition(Pool *pool, Condition *condition, Table *table,
                             const DataOptions *options) {

@@ -67,7 +67,7 @@ static void warn_outside_range(const Labels *labels, const Condition *condition)
     const size_t width = condition_value_count(condition);
     for (size_t number = 0; number < condition->numbers; number++) {
         const Transform *range = &condition->transforms[number];
-        const size_t at = number + (condition->classes > 0);
+        const size_t at = condition_first_number(condition) + number;
         for (size_t row = 0; row < labels->rows; row++) {
             const double value = labels->values[row * width + at];
             if (value >= range->low && value <= range->high) continue;

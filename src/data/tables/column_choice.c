@@ -23,12 +23,12 @@ bool column_choice_reads_keys(int choice, const char *name) {
 }
 
 static Status parse_choice(int *choice, const char *word) {
-    static const char *const others[] = {"dmy", "mdy", "drop"};
-    for (*choice = 0; *choice < CHOICE_INFER; ++*choice) {
-        const bool is_kind = *choice < COLUMN_KIND_COUNT;
-        if (!strcasecmp(word,
-                        is_kind ? column_kind_names[*choice] : others[*choice - COLUMN_KIND_COUNT]))
-            return OK;
+    static const char *const others[] = {
+        [CHOICE_DAY_FIRST] = "dmy", [CHOICE_MONTH_FIRST] = "mdy", [CHOICE_DROP] = "drop"};
+    for (*choice = 0; *choice <= CHOICE_DROP; ++*choice) {
+        const char *name =
+            *choice < COLUMN_KIND_COUNT ? column_kind_names[*choice] : others[*choice];
+        if (strcasecmp(word, name) == 0) return OK;
     }
     return FAIL_USAGE("--columns has no kind '%s'; choose from real, integer, category, date, dmy, "
                       "mdy, identifier, text and drop",

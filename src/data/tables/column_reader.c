@@ -1,6 +1,7 @@
 #include "data/tables/column_reader.h"
 
 #include <ctype.h>
+#include <float.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,6 +26,7 @@ enum { MANY_NUMBERS = 12 }; // with more distinct ones, text among them is taken
 
 void column_reader_start(ColumnReader *reader, Pool *pool, Column *column, int choice,
                          const Request *request, char point) {
+    // The first reading to try for each choice, and the last.
     static const int readings[][2] = {
         [COLUMN_REAL] = {AS_NUMBER, AS_NUMBER_WITH_OTHER_POINT},
         [COLUMN_INTEGER] = {AS_NUMBER, AS_NUMBER_WITH_OTHER_POINT},
@@ -43,8 +45,7 @@ void column_reader_start(ColumnReader *reader, Pool *pool, Column *column, int c
     if (!own && known) own = known->missing_text;
     CellNumber number;
     const bool own_is_number = own && cell_to_number(&number, own, '.');
-    const int *range =
-        readings[column_choice_reads_keys(choice, column->name) ? COLUMN_IDENTIFIER : choice];
+    const int read_as = column_choice_reads_keys(choice, column->name) ? COLUMN_IDENTIFIER : choice;
     *reader = (ColumnReader){.pool = pool,
                              .column = column,
                              .choice = choice,
@@ -52,8 +53,8 @@ void column_reader_start(ColumnReader *reader, Pool *pool, Column *column, int c
                              .known_missing = known ? known->missing_text : NULL,
                              .own_missing_value = own_is_number ? number.value : NAN,
                              .point = point,
-                             .reading = range[0],
-                             .last_reading = range[1]};
+                             .reading = readings[read_as][0],
+                             .last_reading = readings[read_as][1]};
 }
 
 void column_reader_rewind(ColumnReader *reader) {
@@ -62,7 +63,8 @@ void column_reader_rewind(ColumnReader *reader) {
 }
 
 static char point_of(const ColumnReader *reader) {
-    return (reader->point == ',') == (reader->reading == AS_NUMBER) ? ',' : '.';
+    const char other_point = reader->point == ',' ? '.' : ',';
+    return reader->reading == AS_NUMBER ? reader->point : other_point;
 }
 
 static void note_precision(Column *column, const CellNumber *number) {
@@ -76,7 +78,8 @@ static bool read_number(ColumnReader *reader, double *value, const char *text) {
     CellNumber number;
     if (!cell_to_number(&number, text, point_of(reader))) {
         if (reader->choice == CHOICE_INFER || !cell_is_code(text)) return false;
-        number = (CellNumber){strtod(text, NULL), .digits = (int)min_size(strlen(text), 17)};
+        number = (CellNumber){strtod(text, NULL),
+                              .digits = (int)min_size(strlen(text), DBL_DECIMAL_DIG)};
     }
     if (number.prefix || number.suffix) {
         if (column->prefix && number.prefix && number.prefix != column->prefix) return false;
@@ -99,11 +102,11 @@ static bool read_date(ColumnReader *reader, double *value, const char *text) {
 }
 
 static Status add_category(ColumnReader *reader, double *value, const char *text, size_t length) {
-    const bool is_guarded = text[0] == '\'' && cell_is_formula(text + 1);
-    text += is_guarded;
-    length -= is_guarded;
+    const size_t guard = cell_guard_length(text);
+    text += guard;
+    length -= guard;
     if (reader->dictionary && dictionary_find(reader->dictionary, value, text, length)) return OK;
-    if (!reader->pool) return FAIL("a new category");
+    if (reader->is_copy) return FAIL("a new category");
     if (!reader->dictionary) TRY(dictionary_create(reader->pool, &reader->dictionary));
     return dictionary_add(reader->dictionary, value, text, length);
 }
@@ -111,7 +114,7 @@ static Status add_category(ColumnReader *reader, double *value, const char *text
 static Status add_missing(ColumnReader *reader, double *value, const char *text) {
     *value = NAN;
     if (reader->column->missing_text) return OK;
-    if (!reader->pool) return FAIL("a first missing value");
+    if (reader->is_copy) return FAIL("a first missing value");
     return pool_format(reader->pool, &reader->column->missing_text, "%s", text);
 }
 
@@ -172,7 +175,7 @@ void column_reader_copy(ColumnReader *copy, Column *column, const ColumnReader *
     *column = *reader->column;
     *copy = *reader;
     copy->column = column;
-    copy->pool = NULL;
+    copy->is_copy = true;
 }
 
 bool column_reader_agrees(const ColumnReader *copy, const ColumnReader *reader) {

@@ -9,7 +9,8 @@
 #include "data/tables/record.h"
 
 typedef struct {
-    Pool *pool; // NULL in a copy
+    Pool *pool;
+    bool is_copy; // which may not allocate
     Column *column;
     int choice; // a ColumnKind or ColumnChoice
     const char *own_missing, *known_missing;

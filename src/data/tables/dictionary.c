@@ -8,7 +8,10 @@
 #include "data/values/text.h"
 #include "kernel/threads.h"
 
-enum { CAPACITY = MAX_CATEGORIES + 2, SLOTS = 4096 }; // one more may spell "missing"
+enum {
+    CAPACITY = MAX_CATEGORIES + 2, // one text may spell "missing", and one shows the overflow
+    SLOTS = 4096,                  // few collisions, and a power of two
+};
 
 struct Dictionary {
     Pool *pool;

@@ -17,7 +17,7 @@ static void survey_range(Survey *survey, const double *values, size_t count, siz
     for (size_t i = 0; i < count * stride; i += stride) {
         low = values[i] < low ? values[i] : low;
         high = values[i] > high ? values[i] : high;
-        missing += isnan(values[i]) != 0;
+        missing += isnan(values[i]) ? 1 : 0;
     }
     survey->low = low;
     survey->high = high;
@@ -30,6 +30,7 @@ static void survey_steps(Survey *survey, const Table *table, size_t index, Range
     for (size_t row = rows.first; row < range_end(rows) && !survey->has_fractions; row++) {
         const double *value = table->values + row * stride + index;
         if (isnan(*value)) continue;
+        // Dates count in milliseconds.
         const double size = fabs(is_date ? nearbyint(1000 * *value) : *value);
         survey->has_fractions = size >= 0x1p63 || size != (double)(int64_t)size;
         survey->skips |= row > 0 && *value != *(value - stride) + 1;

@@ -1,5 +1,6 @@
 #include "data/tables/table.h"
 
+#include <float.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,7 +27,7 @@ void table_find_precision(Table *table, size_t index, ValueType type) {
     enum { MOST_DECIMALS = 9 };
     Column *column = &table->columns[index];
     column->decimals = 0;
-    column->digits = type == VALUE_FLOAT32 ? 9 : 17;
+    column->digits = type == VALUE_FLOAT32 ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG;
     for (size_t row = 0; row < table->rows && column->decimals <= MOST_DECIMALS; row++) {
         double *value = &table->values[row * table->column_count + index];
         for (; column->decimals <= MOST_DECIMALS && !isnan(*value); column->decimals++) {
@@ -152,7 +153,7 @@ static void renumber_categories(Table *table, size_t index, const Column *known)
     for (size_t row = 0; row < table->rows; row++) {
         double *value = &table->values[row * table->column_count + index];
         if (!isnan(*value)) *value = renumbered[(size_t)*value];
-        unseen += *value == (double)known->category_count;
+        if (*value == (double)known->category_count) unseen++;
     }
     if (unseen)
         log_note("%zu rows have a category in '%s' that the model or the other data does not",

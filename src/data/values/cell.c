@@ -1,5 +1,6 @@
 #include "data/values/cell.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -24,6 +25,10 @@ static bool is_digit(char c) {
     return c >= '0' && c <= '9';
 }
 
+static bool is_letter(char c) {
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+
 // Steps over the first of the `words` that the text starts with, and gives it.
 static const char *take_word(const char **text, const char *const *words) {
     for (; *words; words++)
@@ -34,7 +39,13 @@ static const char *take_word(const char **text, const char *const *words) {
     return NULL;
 }
 
-enum { KEPT_DIGITS = 19 };
+enum {
+    KEPT_DIGITS = 19,  // that 64 bits always hold
+    EXACT_DIGITS = 15, // that a double does
+    GROUP_DIGITS = 3,
+    LARGEST_EXPONENT = 999,
+    FIRST_SHORT_YEAR = 69, // of the 1900s, as in POSIX
+};
 
 // The number is mantissa * 10^exponent.
 typedef struct {
@@ -61,14 +72,16 @@ static inline int take_digits(Decimal *decimal, const char **text) {
 static inline bool take_groups(Decimal *decimal, const char **text, char point) {
     const char *const separators[] = {point == '.' ? "," : ".", " ", "'", "\u00A0", "\u202F", NULL};
     for (const char *at = *text; take_word(&at, separators) && is_digit(*at); *text = at)
-        if (take_digits(decimal, &at) != 3) return false;
+        if (take_digits(decimal, &at) != GROUP_DIGITS) return false;
     return true;
 }
 
 static inline bool take_exponent(Decimal *decimal, const char **text) {
     char *end;
     const long exponent = strtol(*text + 1, &end, 10);
-    if (end == *text + 1 || (*text)[1] == ' ' || exponent > 999 || exponent < -999) return false;
+    if (end == *text + 1 || (*text)[1] == ' ' || exponent > LARGEST_EXPONENT ||
+        exponent < -LARGEST_EXPONENT)
+        return false;
     decimal->exponent += (int)exponent;
     *text = end;
     return true;
@@ -80,8 +93,9 @@ static inline double decimal_value(Decimal decimal) {
                                     1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22}; // all exact
     if (decimal.exponent <= 0 && -decimal.exponent < (int)COUNT_OF(powers)) {
         const double power = powers[-decimal.exponent];
-        return decimal.mantissa >> 53 ? (double)((long double)decimal.mantissa / power)
-                                      : (double)(int64_t)decimal.mantissa / power;
+        const bool fits_double = decimal.mantissa >> DBL_MANT_DIG == 0;
+        return fits_double ? (double)(int64_t)decimal.mantissa / power
+                           : (double)((long double)decimal.mantissa / power);
     }
     char text[48];
     snprintf(text, sizeof text, "%llue%d", (unsigned long long)decimal.mantissa, decimal.exponent);
@@ -96,15 +110,18 @@ bool cell_is_code(const char *text) {
 bool cell_to_number(CellNumber *number, const char *text, char point) {
     static const char *const prefixes[] = {"$", "€", "£", NULL};
     static const char *const suffixes[] = {"%", " %", "€", " €", "\u00A0€", NULL};
-    const char *at = text + ((*text == '-') | (*text == '+'));
     bool is_negative = *text == '-';
+    const char *at = is_negative || *text == '+' ? text + 1 : text;
     number->prefix = is_digit(*at) ? NULL : take_word(&at, prefixes);
-    if (number->prefix && *at == '-' && !is_negative) is_negative = *at++;
+    if (number->prefix && *at == '-' && !is_negative) { // as in $-5
+        is_negative = true;
+        at++;
+    }
 
     Decimal decimal = {0};
     const int whole = take_digits(&decimal, &at);
-    if (!*at && (*text == '0' || whole > 15) && cell_is_code(text)) return false;
-    const bool may_be_grouped = whole <= 3 && decimal.digits == whole && whole > 0;
+    if (!*at && (*text == '0' || whole > EXACT_DIGITS) && cell_is_code(text)) return false;
+    const bool may_be_grouped = whole <= GROUP_DIGITS && decimal.digits == whole && whole > 0;
     if (*at && *at != point && may_be_grouped && !take_groups(&decimal, &at, point)) return false;
     int fraction = 0;
     if (*at == point) {
@@ -116,7 +133,8 @@ bool cell_to_number(CellNumber *number, const char *text, char point) {
     if ((*at == 'e' || *at == 'E') && !take_exponent(&decimal, &at)) return false;
     number->suffix = *at ? take_word(&at, suffixes) : NULL;
     if (*at) return false;
-    number->value = (1 - 2 * is_negative) * decimal_value(decimal) + 0.0; // never -0
+    const double size = decimal_value(decimal);
+    number->value = (is_negative ? -size : size) + 0.0; // adding 0 turns -0 into 0
     // Zeros at the end say how the file was written, not how precise the values are.
     for (; decimal.mantissa && decimal.mantissa % 10 == 0; decimal.mantissa /= 10) {
         decimal.digits--;
@@ -140,21 +158,26 @@ static bool take_part(DatePart *part, const char **text) {
         part->value = 10 * part->value + *(*text)++ - '0';
     if (part->digits) return !is_digit(**text);
     size_t letters = 0;
-    while (((*text)[letters] | 0x20) >= 'a' && ((*text)[letters] | 0x20) <= 'z')
+    while (is_letter((*text)[letters]))
         letters++;
     for (size_t month = 0; letters >= 3 && month < COUNT_OF(months); month++)
         if (strncasecmp(*text, months[month], letters) == 0) part->value = (int)month + 1;
     *text += letters;
-    return part->value;
+    return part->value > 0;
+}
+
+static int full_year(DatePart year) {
+    if (year.digits == 4) return year.value;
+    return year.value < FIRST_SHORT_YEAR ? 2000 + year.value : 1900 + year.value;
 }
 
 static bool take_day(struct tm *date, const char **text, DateOrder order) {
     static const char *const separators[] = {"-", "/", ". ", ".", ", ", " ", NULL};
     DatePart first, second, third;
-    const char *separator;
-    if (!take_part(&first, text) || !(separator = take_word(text, separators)) ||
-        !take_part(&second, text) || !take_word(text, separators) || !take_part(&third, text))
-        return false;
+    if (!take_part(&first, text)) return false;
+    const char *separator = take_word(text, separators);
+    if (!separator || !take_part(&second, text)) return false;
+    if (!take_word(text, separators) || !take_part(&third, text)) return false;
     if (first.digits == 4)
         order = YEAR_FIRST;
     else if (!first.digits || !second.digits)
@@ -165,34 +188,49 @@ static bool take_day(struct tm *date, const char **text, DateOrder order) {
     const DatePart year = order == YEAR_FIRST ? first : third;
     const DatePart month = order == MONTH_FIRST ? first : second;
     const DatePart day = order == YEAR_FIRST ? third : order == DAY_FIRST ? first : second;
-    date->tm_year = year.digits == 4 ? year.value - 1900 : year.value + (year.value < 69) * 100;
+    date->tm_year = full_year(year) - 1900;
     date->tm_mon = month.value - 1;
     date->tm_mday = day.value;
     return (year.digits == 4 || year.digits == 2) && day.digits;
 }
 
-static bool take_time(double *seconds, const char **text) {
-    static const char *const halves[] = {" AM", " PM", "AM", "PM", NULL};
-    static const char *const zones[] = {"Z", " UTC", " GMT", "+", "-", " +", " -", NULL};
-    DatePart hour, minute, second = {0};
-    if (!take_part(&hour, text) || *(*text)++ != ':' || !take_part(&minute, text)) return false;
-    if (**text == ':' && (++*text, !take_part(&second, text))) return false;
-    Decimal fraction = {0};
-    if (**text == '.' && is_digit(*++*text)) fraction.exponent -= take_digits(&fraction, text);
-    const char *half = **text ? take_word(text, halves) : NULL;
-    if (hour.value > (half ? 12 : 24) || minute.value > 59 || second.value > 60) return false;
-    if (half) hour.value = hour.value % 12 + (strchr(half, 'P') ? 12 : 0);
-    *seconds = 3600.0 * hour.value + 60.0 * minute.value + second.value + decimal_value(fraction);
+// Takes a colon and a part if a colon comes next. False if the part is malformed.
+static bool take_optional_part(DatePart *part, const char **text) {
+    *part = (DatePart){0};
+    if (**text != ':') return true;
+    ++*text;
+    return take_part(part, text);
+}
 
+// Moves a time to UTC by its zone, if it has one: Z, +02, +0230 or +02:30.
+static bool take_zone(double *seconds, const char **text) {
+    static const char *const zones[] = {"Z", " UTC", " GMT", "+", "-", " +", " -", NULL};
     const char *zone = **text ? take_word(text, zones) : NULL;
     if (!zone || !strpbrk(zone, "+-")) return true;
-    minute.value = 0;
-    if (!take_part(&hour, text) || (**text == ':' && (++*text, !take_part(&minute, text))))
-        return false;
+    DatePart hour, minute;
+    if (!take_part(&hour, text) || !take_optional_part(&minute, text)) return false;
     const int minutes = hour.digits == 4 ? hour.value / 100 * 60 + hour.value % 100
                                          : hour.value * 60 + minute.value;
     *seconds += (strchr(zone, '+') ? -60.0 : 60.0) * minutes;
     return true;
+}
+
+static bool take_time(double *seconds, const char **text) {
+    static const char *const halves[] = {" AM", " PM", "AM", "PM", NULL};
+    DatePart hour, minute, second;
+    if (!take_part(&hour, text) || **text != ':') return false;
+    if (!take_optional_part(&minute, text) || !take_optional_part(&second, text)) return false;
+    Decimal fraction = {0};
+    if (**text == '.') {
+        ++*text;
+        const int places = take_digits(&fraction, text);
+        fraction.exponent -= places;
+    }
+    const char *half = **text ? take_word(text, halves) : NULL;
+    if (hour.value > (half ? 12 : 24) || minute.value > 59 || second.value > 60) return false;
+    if (half) hour.value = hour.value % 12 + (strchr(half, 'P') ? 12 : 0);
+    *seconds = 3600.0 * hour.value + 60.0 * minute.value + second.value + decimal_value(fraction);
+    return take_zone(seconds, text);
 }
 
 bool cell_to_date(double *seconds, const char *text, DateOrder order) {

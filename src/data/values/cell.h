@@ -38,3 +38,8 @@ bool cell_is_image_name(const char *text);
 
 // Whether a spreadsheet would run it. We write such text after an apostrophe, and read it back.
 bool cell_is_formula(const char *text);
+
+// The length of that apostrophe: 1, or 0 if the text is not a guarded formula.
+static inline size_t cell_guard_length(const char *text) {
+    return text[0] == '\'' && cell_is_formula(text + 1) ? 1 : 0;
+}

@@ -29,7 +29,8 @@ static wchar_t take_letter(const char **text) {
     wchar_t letter = (unsigned char)**text;
     const size_t room = strnlen(*text, LONGEST_LETTER);
     const size_t length = isascii(letter) ? 1 : mbrtowc(&letter, *text, room, &(mbstate_t){0});
-    *text += length <= room ? length : 1;
+    const bool is_valid = length <= room;
+    *text += is_valid ? length : 1;
     return letter;
 }
 

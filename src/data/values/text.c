@@ -37,11 +37,12 @@ static bool convert(char *out, size_t room, const char *bytes, size_t length, co
 
 Status text_to_utf8(Pool *pool, const char **copy, const char *bytes, size_t length) {
     static const char *const encodings[] = {"UTF-8", "WINDOWS-1252", "ISO-8859-1"};
+    const size_t room = 3 * length; // a byte of these encodings takes at most three in UTF-8
     char *out;
-    TRY(POOL_ALLOC(pool, &out, 3 * length + 1));
+    TRY(POOL_ALLOC(pool, &out, room + 1));
     *copy = out;
     for (size_t i = 0; i < COUNT_OF(encodings); i++)
-        if (convert(out, 3 * length, bytes, length, encodings[i])) return OK;
+        if (convert(out, room, bytes, length, encodings[i])) return OK;
     return FAIL_ERRNO("cannot convert text to UTF-8");
 }
 
