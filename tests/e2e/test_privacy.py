@@ -113,10 +113,12 @@ def test_identifiers_are_known_by_their_look(tmp_path, people):
     assert found == dict.fromkeys(LOOKS, "identifier")
 
 
-NAME_HEADERS = """Surname|first_name|LastName|FULL NAME|patientname|Name of patient|attending_doctor_name
-Nachname|Kundenname|Prénom|nom_du_client|Apellidos|nombre_paciente|cognome|Фамилия|姓名|user_name"""
-NUMBER_HEADERS = """patient_id|PatientID|customer no.|Account Number|acct#|MRN|employee_nr|Kundennummer
-id_cliente|N° client|Téléphone|phone2|SSN|social_security_number|Sozialversicherungsnummer|subject"""
+NAME_HEADERS = """Surname|first_name|LastName|FULL NAME|patientname|Name of patient
+attending_doctor_name|Nachname|Kundenname|Prénom|nom_du_client|Apellidos|nombre_paciente
+cognome|Фамилия|姓名|user_name"""
+NUMBER_HEADERS = """patient_id|PatientID|customer no.|Account Number|acct#|MRN|employee_nr
+Kundennummer|id_cliente|N° client|Téléphone|phone2|SSN|social_security_number|subject
+Sozialversicherungsnummer"""
 
 
 @pytest.mark.parametrize("people", [8, PEOPLE])

@@ -32,7 +32,7 @@ Test(columns, values_come_back_but_for_the_outermost) {
         double values[ROWS], others[ROWS];
         draw_normal(values, trial);
         draw_normal(others, trial + 100);
-        const double spread = pow(4, trial / 2 - 3), spike_below = trial % 2 ? -1 : -2;
+        const double spread = pow(4, floor(trial / 2.0) - 3), spike_below = trial % 2 ? -1 : -2;
         for (int i = 0; i < ROWS; i++) {
             values[i] = round(values[i] * spread * 100) / 100;
             if (others[i] > 2) values[i] = NAN;
