@@ -278,3 +278,21 @@ def test_more_sources_than_open_files_are_never_zeros(tmp_path):
     words = (PROGRAM, "info", tmp_path / "all.h5")
     assert "0: 1 to 90" in run("--nofile=50:500", *words, program="prlimit").stdout
     assert "ulimit" in run("--nofile=50:50", *words, program="prlimit", status=1).stderr
+
+
+def test_a_source_may_be_open_beside_its_virtual_dataset(tmp_path):
+    path = save_virtual(tmp_path, (1,))
+    assert run_json("distance", tmp_path / "part1.h5", path)["w1"] == pytest.approx(0, abs=0.1)
+
+
+def test_a_growing_virtual_dataset_ends_where_a_source_does(tmp_path):
+    layout = h5py.VirtualLayout((24, 5, 6), "f8", maxshape=(None, 5, 6))
+    for i, length in enumerate([12, 7]):
+        with h5py.File(tmp_path / f"{i}.h5", "w") as file:
+            file.create_dataset("x", data=MAPS[:length], maxshape=(None, 5, 6))
+        source = h5py.VirtualSource(f"{i}.h5", "x", (12, 5, 6), maxshape=(None, 5, 6))
+        layout[i : h5py.h5s.UNLIMITED : 2] = source[: h5py.h5s.UNLIMITED]
+    with h5py.File(tmp_path / "all.h5", "w") as file:
+        file.create_virtual_dataset("x", layout)
+    found = run_json("info", tmp_path / "all.h5")
+    assert (found["samples"], found["transforms"][0]["low"]) == (15, 1)

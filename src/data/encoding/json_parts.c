@@ -56,12 +56,14 @@ json_t *ranges_to_json(const Range *ranges, size_t count) {
 
 json_t *transforms_to_json(const Transform *transforms, size_t count) {
     json_t *list = json_array();
-    for (const Transform *t = transforms; t < transforms + count; t++)
-        list =
-            list_append(list, json_pack("{ss sf sf sf sf sf sf sf sf}", "curve",
-                                        curve_names[t->curve], "origin", t->origin, "unit", t->unit,
-                                        "centre", t->centre, "gain", t->gain, "low", t->low, "high",
-                                        t->high, "gap", t->gap, "least", t->least));
+    for (size_t i = 0; i < count; i++) {
+        const Transform *t = &transforms[i];
+        json_t *item =
+            json_pack("{ss sf sf sf sf sf sf sf sf}", "curve", curve_names[t->curve], "origin",
+                      t->origin, "unit", t->unit, "centre", t->centre, "gain", t->gain, "low",
+                      t->low, "high", t->high, "gap", t->gap, "least", t->least);
+        list = list_append(list, item);
+    }
     return list;
 }
 
