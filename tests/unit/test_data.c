@@ -1,6 +1,7 @@
 #include <math.h>
 
 #include "check.h"
+#include "data/sets/holdout.h"
 #include "data/sets/read_ahead.h"
 #include "data/sets/sampler.h"
 #include "data/values/cell.h"
@@ -204,5 +205,33 @@ Test(data, extremes_keep_interleaved_channels_apart) {
         }
         values[PIXELS * channels - 1] = NAN;
         cr_assert_not(extremes_include(extremes, values, PIXELS * channels, channels));
+    }
+}
+
+Test(data, holdout_takes_whole_groups_unless_the_run_took_rows) {
+    enum { ROWS = 600, GROUPS = 50, WANTED = 150 };
+    double groups[ROWS];
+    for (int row = 0; row < ROWS; row++)
+        groups[row] = row * row % 101 % GROUPS;
+    for (int by_group = 0; by_group < 2; by_group++) {
+        SCOPED_POOL(pool);
+        Dataset dataset = {.stored_count = ROWS,
+                           .usable_count = ROWS,
+                           .groups = groups,
+                           .group_count = GROUPS,
+                           .facts.holds_out_groups = by_group};
+        ASSERT_OK(holdout_choose(&pool, &dataset, (double)WANTED / ROWS));
+        cr_assert(dataset.held_out_count > WANTED - 12 && dataset.held_out_count <= WANTED);
+        bool is_seen[ROWS] = {0}, is_trained_on[GROUPS] = {0}, is_split = false;
+        for (size_t i = 0; i < ROWS; i++) {
+            const size_t row = dataset_stored_index(&dataset, i), group = (size_t)groups[row];
+            if (is_seen[row]) cr_assert_fail("row %zu again", row);
+            is_seen[row] = true;
+            if (i < dataset_count(&dataset))
+                is_trained_on[group] = true;
+            else
+                is_split |= is_trained_on[group];
+        }
+        cr_assert_eq(is_split, !by_group);
     }
 }

@@ -4,7 +4,6 @@
 #include "comm/comm.h"
 #include "comm/node.h"
 #include "data/sets/dataset_private.h"
-#include "kernel/random.h"
 
 enum { READ_BYTES = 1 << 20 };
 
@@ -106,23 +105,6 @@ size_t dataset_stored_of_usable(const Dataset *dataset, size_t usable) {
     if (passed == 0) return usable;
     return range_end(dataset->facts.incomplete[passed - 1]) + usable -
            (size_t)dataset->usable_before[passed - 1];
-}
-
-// One sample of each equal stretch is held out, so sorted data is split evenly and both parts
-// stay in stored order.
-size_t dataset_stored_index(const Dataset *dataset, size_t index) {
-    const size_t stretches = dataset->held_out_count, training = dataset_count(dataset);
-    if (stretches == 0) return dataset_stored_of_usable(dataset, index);
-    const bool is_held_out = index >= training;
-    const size_t at =
-        is_held_out ? index - training : range_part_holding(training, index, stretches);
-    const Range stretch = range_part(dataset->usable_count, at, stretches);
-    const size_t held_out =
-        stretch.first + random_bits((RandomStream){0, RANDOM_HOLDOUT, 0}, at) % stretch.count;
-    if (is_held_out) return dataset_stored_of_usable(dataset, held_out);
-    size_t usable = index + at; // each earlier stretch has held one out
-    if (usable >= held_out) usable++;
-    return dataset_stored_of_usable(dataset, usable);
 }
 
 Status dataset_fetch(const Dataset *dataset, void *out, Range stored) {

@@ -7,6 +7,7 @@
 #include "comm/node.h"
 #include "data/sets/dataset_array.h"
 #include "data/sets/dataset_table.h"
+#include "data/sets/holdout.h"
 #include "kernel/random.h"
 
 static void hash_conditions(Dataset *dataset) {
@@ -38,11 +39,8 @@ Status dataset_reopen(Pool *pool, Dataset **opened, const DataOptions *options, 
                  : dataset_open_array(pool, dataset, &request, facts));
 
     hash_conditions(dataset);
-    dataset->held_out_count = (size_t)(options->holdout * (double)dataset->usable_count);
-    if (options->holdout > 0 && dataset->held_out_count == 0)
-        return FAIL_USAGE("--holdout %g of %zu samples is none", options->holdout,
-                          dataset->usable_count);
-    return OK;
+    dataset->facts.holds_out_groups = facts ? facts->holds_out_groups : dataset->group_count > 1;
+    return holdout_choose(pool, dataset, options->holdout);
 }
 
 Status dataset_open(Pool *pool, Dataset **opened, const DataOptions *options, const Codec *known) {

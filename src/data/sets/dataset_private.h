@@ -28,6 +28,7 @@ struct Dataset {
 
     double *groups; // [stored_count], one copy a node; NULL unless rows share an identifier
     size_t group_count;
+    size_t *stored_indices; // of each sample in the public order; NULL unless groups are held out
 };
 
 // Collective. Puts rank 0's `count` values into one copy a node.
