@@ -99,8 +99,13 @@ def test_conditions_follow_the_conventions(tmp_path):
     path = save(tmp_path / "a.nc", MAPS)
     save(path, np.arange(24, dtype="i2"), "wind", scale_factor=0.25, add_offset=7.0)
     save(path, with_value(np.arange(24.0), 5, -999), "holed", _FillValue=-999.0)
-    found = run_json("info", f"{path}:/x", "--condition", f"{path}:/wind")["condition"]["numbers"]
-    assert (found[0]["low"], found[0]["high"]) == (7, 12.75)
+    save(path, 7 + np.arange(24) / 4, "plain")
+    packed, plain = (
+        run_json("info", f"{path}:/x", "--condition", f"{path}:/{name}")["condition"]
+        for name in ("wind", "plain")
+    )
+    assert packed["numbers"][0]["high"] < 15
+    assert packed == plain
     assert "sample 5" in error_of("info", f"{path}:/x", "--condition", f"{path}:/holed")
 
 

@@ -173,9 +173,11 @@ def test_each_channel_and_condition_has_its_own_range(tmp_path, layout, axis):
     np.save(tmp_path / "numbers.npy", numbers)
     options = ("--layout", layout, "--condition", tmp_path / "numbers.npy")
     found = run_json("info", tmp_path / "fields.npy", *options)
-    for transforms, values in [
-        (found["transforms"], fields.reshape(-1, 3)),
-        (found["condition"]["numbers"], numbers),
+    pixels = fields.reshape(-1, 3)
+    for transforms, lows, highs in [
+        (found["transforms"], pixels.min(0), pixels.max(0)),
+        # A condition's range is rounded outward, so that it tells no one's value.
+        (found["condition"]["numbers"], np.floor(numbers.min(0)), np.ceil(numbers.max(0))),
     ]:
-        np.testing.assert_allclose([each["low"] for each in transforms], values.min(0), rtol=1e-9)
-        np.testing.assert_allclose([each["high"] for each in transforms], values.max(0), rtol=1e-9)
+        np.testing.assert_allclose([each["low"] for each in transforms], lows, rtol=1e-9)
+        np.testing.assert_allclose([each["high"] for each in transforms], highs, rtol=1e-9)
