@@ -1,0 +1,57 @@
+// Something that is true of every row of a table. rule_search.h finds such rules.
+#pragma once
+
+#include "data/encoding/column.h"
+
+typedef enum {
+    RULE_AT_LEAST, // column >= the sum of the terms: an end is after its start
+    RULE_LINEAR,  // column = constant + the sum of the terms: equal columns, totals, one-hot groups
+    RULE_DECIDES, // each value of the leader goes with one value of the column
+    RULE_EXCLUDES, // some values of the leader never go with some states of the column
+} RuleKind;
+
+typedef struct {
+    size_t column;
+    double factor;
+} Term;
+
+// A category's state is its value. A number has only these two, and missing.
+enum { STATE_ZERO, STATE_NOT_ZERO };
+
+// Missing is INFINITY here, which no table holds, so that it sorts and equals itself.
+typedef struct {
+    double leading;
+    double following; // a value for RULE_DECIDES, and a state for RULE_EXCLUDES
+} Pairing;
+
+typedef struct {
+    RuleKind kind;
+    size_t column;
+
+    // RULE_AT_LEAST and RULE_LINEAR, which say nothing about a row that lacks one of the values.
+    Term *terms;
+    size_t term_count;
+    double constant, tolerance;
+
+    // RULE_DECIDES and RULE_EXCLUDES, which say nothing about other values of the leader.
+    size_t leader;
+    Pairing *pairings; // in rising order
+    size_t pairing_count;
+} Rule;
+
+double pairing_value(double value);
+double pairing_state(const Column *column, double value);
+
+// Where the pairing is among the rule's, or where it would be put.
+size_t rule_find_pairing(const Rule *rule, Pairing pairing);
+
+// The constant plus the terms.
+double rule_sum(const Rule *rule, const double *row);
+
+// Whether a value of the column is at odds with that sum.
+bool rule_sum_is_broken(const Rule *rule, double value, double sum);
+
+bool rule_is_broken(const Rule *rule, const Column *columns, const double *row);
+
+// Such as "total is at least fare + tip".
+Status rule_describe(Pool *pool, const char **text, const Rule *rule, const Column *columns);
