@@ -4,16 +4,13 @@
 #include <string.h>
 
 #include "metric/distances.h"
-#include "metric/line.h"
 #include "metric/sliced.h"
 
-enum { QUARTERS = 4, FEWEST = 5, FEWEST_TO_FAIL = 30, DIRECTIONS = 64 };
+enum { FEWEST = 5, FEWEST_TO_FAIL = 30, DIRECTIONS = 64 };
 
-// The samples whose condition has value number `value` in (above, up_to].
-typedef struct {
-    size_t value;
-    double above, up_to;
-} Selection;
+static const double DISTINCT = 4;       // times the floor that a group lies from all the data
+static const double MISSED = 0.25;      // of real data's gain, for such a group
+static const double ABOVE_NOISE = 0.75; // real data's gain over its floor, for `use` to be known
 
 typedef struct {
     Pool *pool; // for the selected points
@@ -29,8 +26,7 @@ static Status select_points(Pool *pool, Points *points, const SampleSet *set, Se
     float *values = NULL;
     size_t count = 0, capacity = 0;
     for (size_t i = 0; i < set->count; i++) {
-        const double value = set->conditions[i * width + selection.value];
-        if (!(value > selection.above && value <= selection.up_to)) continue;
+        if (!selection_holds(selection, set->conditions + i * width)) continue;
         TRY(POOL_GROW(pool, &values, &capacity, (count + 1) * features));
         memcpy(values + count++ * features, set->coordinates + i * features,
                features * sizeof *values);
@@ -46,9 +42,8 @@ static Status measure_sliced(double *distance, const Judge *judge, Points a, Poi
     return OK;
 }
 
-static Status add_group(ConditionScores *scores, const Judge *judge, const char *name,
-                        Selection selection) {
-    ConditionGroup group = {.name = name};
+static Status add_group(ConditionScores *scores, const Judge *judge, Selection selection) {
+    ConditionGroup group = {.selection = selection};
     Points real;
     TRY(select_points(judge->pool, &real, judge->reference, selection));
     group.count = real.count;
@@ -66,26 +61,13 @@ static Status add_group(ConditionScores *scores, const Judge *judge, const char 
     return OK;
 }
 
-static Status add_number_groups(Pool *pool, ConditionScores *scores, const Judge *judge,
-                                size_t value) {
+static Status add_quarters(ConditionScores *scores, const Judge *judge, size_t part) {
     const SampleSet *reference = judge->reference;
-    const Condition *condition = &reference->space->codec->condition;
-    double *sorted;
-    TRY(POOL_ALLOC(judge->pool, &sorted, reference->count));
-    const size_t count = line_sort_present(sorted, reference->conditions + value, reference->count,
-                                           condition_value_count(condition));
-    Selection selection = {value, -INFINITY, -INFINITY};
-    for (size_t part = 0, first = 0; part < QUARTERS && first < count; part++) {
-        const double top = sorted[divide_up((part + 1) * count, QUARTERS) - 1];
-        if (top < sorted[first]) continue; // ties went to the part before
-        const char *name;
-        TRY(pool_format(pool, &name, "%s %.4g", condition->names[value], sorted[first]));
-        if (top > sorted[first]) TRY(pool_format(pool, &name, "%s to %.4g", name, top));
-        selection = (Selection){value, selection.up_to, top};
-        TRY(add_group(scores, judge, name, selection));
-        while (first < count && sorted[first] <= top)
-            first++;
-    }
+    Quantiles quarters;
+    TRY(quantiles_find(&quarters, QUARTERS, &reference->space->codec->condition,
+                       reference->conditions, reference->count, part));
+    for (size_t i = 0; i < quarters.count; i++)
+        TRY(add_group(scores, judge, quarters.each[i]));
     return OK;
 }
 
@@ -99,16 +81,16 @@ static void conclude(ConditionScores *scores) {
         for (int side = 0; side < 2; side++)
             gain[side] += weight * (untold[side] - told[side]);
         noise += weight * told[1];
-        group->is_missed = group->count >= FEWEST_TO_FAIL && untold[1] > 4 * told[1] &&
-                           untold[0] - told[0] < 0.25 * (untold[1] - told[1]);
+        group->is_missed = group->count >= FEWEST_TO_FAIL && untold[1] > DISTINCT * told[1] &&
+                           untold[0] - told[0] < MISSED * (untold[1] - told[1]);
         scores->fails |= group->is_missed;
     }
-    scores->use = gain[1] > 0.75 * noise ? gain[0] / gain[1] : NAN;
-    scores->fails |= scores->use < 0.5;
+    scores->use = gain[1] > ABOVE_NOISE * noise ? gain[0] / gain[1] : NAN;
+    scores->fails |= scores->use < LEAST_USE;
 }
 
 // The groups of the class, or of one number. Their samples are held only meanwhile.
-static Status add_groups(Pool *pool, ConditionScores *scores, Judge judge, size_t value) {
+static Status add_groups(ConditionScores *scores, Judge judge, size_t value) {
     SCOPED_POOL(scratch);
     const Space *space = judge.reference->space;
     const Condition *condition = &space->codec->condition;
@@ -121,8 +103,8 @@ static Status add_groups(Pool *pool, ConditionScores *scores, Judge judge, size_
     TRY(POOL_ALLOC(&scratch, &judge.sinks, most_pairs));
     TRY(POOL_ALLOC(&scratch, &exact, most_pairs));
     for (size_t i = 0; i < classes; i++)
-        TRY(add_group(scores, &judge, condition->class_names[i], (Selection){0, i - 0.5, i + 0.5}));
-    if (!classes) TRY(add_number_groups(pool, scores, &judge, value));
+        TRY(add_group(scores, &judge, selection_of_class(i)));
+    if (!classes) TRY(add_quarters(scores, &judge, value));
     const size_t pairs = 2 * (scores->count - judge.first_group);
     TRY(exact_w1_each(exact, judge.sources, judge.sinks, pairs));
     for (size_t i = 0; i < pairs; i++)
@@ -138,7 +120,7 @@ Status conditions_measure(Pool *pool, ConditionScores *scores, const SampleSet *
     *scores = (ConditionScores){0};
     TRY(POOL_ALLOC(pool, &scores->groups, condition->classes + QUARTERS * parts));
     for (size_t value = 0; value < parts; value++)
-        TRY(add_groups(pool, scores, judge, value));
+        TRY(add_groups(scores, judge, value));
     conclude(scores);
     return OK;
 }

@@ -2,12 +2,13 @@
 #pragma once
 
 #include "metric/sample_set.h"
+#include "metric/selection.h"
 
-enum { MOST_JUDGED_PARTS = 16 }; // of a condition: its class and its numbers
+static const double LEAST_USE = 0.5; // below which a model ignores its condition
 
 // Each of these has the model's figure, then that of real data in the model's place.
 typedef struct {
-    const char *name;
+    Selection selection;
     size_t count; // of the reference's samples
     double w1[2], sliced_w1[2];
     double sliced_w1_unconditioned[2]; // of samples for any condition

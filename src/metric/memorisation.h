@@ -17,6 +17,8 @@ typedef struct {
     bool copies;   // beyond what luck explains
 } Memorisation;
 
-// Collective. Reads `training` piece by piece.
+enum { MOST_SEARCHED = 1000000 };
+
+// Collective. Reads about `most_searched` samples of `training`, piece by piece.
 Status memorisation_measure(Memorisation *result, const SampleSet *generated,
-                            const SampleSet *held_out, Dataset *training);
+                            const SampleSet *held_out, Dataset *training, size_t most_searched);

@@ -17,6 +17,16 @@ size_t longest_extent(const SampleForm *form) {
     return longest;
 }
 
+const char *frequency_unit(const SampleForm *form) {
+    if (form->axes == 1) return "cycles a step";
+    return form->kind == DATA_IMAGES ? "cycles a pixel" : "cycles a cell";
+}
+
+// Mean squares of the difference between neighbours along one axis of one sample.
+typedef struct {
+    double inside, across_edge; // the second is from the last cell to the first
+} Steps;
+
 static double squared_gap(const float *a, const float *b, size_t count) {
     double sum = 0;
     for (size_t i = 0; i < count; i++)
@@ -24,7 +34,7 @@ static double squared_gap(const float *a, const float *b, size_t count) {
     return sum;
 }
 
-Steps steps_along(const float *sample, const SampleForm *form, int axis) {
+static Steps steps_along(const float *sample, const SampleForm *form, int axis) {
     // The sample is [lines][extent][stride].
     const size_t extent = form->extent[axis];
     size_t stride = form->channels;

@@ -32,11 +32,7 @@ Status periodogram_create(Pool *pool, Periodogram *periodogram, Points real,
 Status periodogram_measure(double *powers, const Periodogram *periodogram, const Bands *bands,
                            Points samples);
 
-// Mean squares of the difference between neighbours along one axis of one sample.
-typedef struct {
-    double inside, across_edge; // the second is from the last cell to the first
-} Steps;
-
-Steps steps_along(const float *sample, const SampleForm *form, int axis);
-
 size_t longest_extent(const SampleForm *form);
+
+// Such as "cycles a pixel".
+const char *frequency_unit(const SampleForm *form);

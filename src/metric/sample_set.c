@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "comm/comm.h"
+#include "data/sets/dataset_groups.h"
 #include "kernel/random.h"
 
 enum { MOST_COORDINATES = 1 << 26, FEWEST_SAMPLES = 64 };
@@ -68,14 +69,85 @@ static Status read_share(const SampleSet *set, Dataset *dataset) {
     return OK;
 }
 
-Status sample_set_read(Pool *pool, SampleSet *set, const Space *space, Dataset *dataset,
-                       Range range, size_t most, uint64_t seed) {
+static Status choose_samples(Pool *pool, SampleSet *set, const Space *space, Range range,
+                             size_t most, uint64_t seed) {
     TRY(sample_set_create(pool, set, space, min_size(most, range.count)));
     const RandomStream stream = {seed, RANDOM_SUBSAMPLE, 1};
     for (size_t i = 0; i < set->count; i++)
         set->indices[i] = range.first + random_permuted(stream, i, range.count);
+    return OK;
+}
+
+Status sample_set_read(Pool *pool, SampleSet *set, const Space *space, Dataset *dataset,
+                       Range range, size_t most, uint64_t seed) {
+    TRY(choose_samples(pool, set, space, range, most, seed));
     TRY(read_share(set, dataset));
     return sample_set_gather(set);
+}
+
+typedef struct {
+    size_t place; // of its group, in a random order of them
+    size_t drawn, index;
+} Member;
+
+static int compare_members(const void *a, const void *b) {
+    const Member *x = a, *y = b;
+    if (x->place != y->place) return x->place < y->place ? -1 : 1;
+    return (x->drawn > y->drawn) - (x->drawn < y->drawn);
+}
+
+static Status gather_groups(Pool *pool, SampleSet *set, const Dataset *dataset, uint64_t seed) {
+    SCOPED_POOL(scratch);
+    const RandomStream stream = {seed, RANDOM_SUBSAMPLE, 2};
+    Member *members;
+    TRY(POOL_ALLOC(&scratch, &members, set->count));
+    TRY(POOL_ALLOC(pool, &set->groups, set->count));
+    for (size_t i = 0; i < set->count; i++) {
+        const size_t group = dataset_group(dataset, set->indices[i]);
+        members[i] = (Member){random_permuted(stream, group, dataset_group_count(dataset)), i,
+                              set->indices[i]};
+    }
+    qsort(members, set->count, sizeof *members, compare_members);
+    for (size_t i = 0; i < set->count; i++) {
+        set->indices[i] = members[i].index;
+        set->groups[i] = members[i].place;
+    }
+    return OK;
+}
+
+Status sample_set_read_grouped(Pool *pool, SampleSet *set, const Space *space, Dataset *dataset,
+                               Range range, size_t most, uint64_t seed) {
+    TRY(choose_samples(pool, set, space, range, most, seed));
+    if (dataset_group_count(dataset) && set->values) TRY(gather_groups(pool, set, dataset, seed));
+    TRY(read_share(set, dataset));
+    return sample_set_gather(set);
+}
+
+static bool starts_a_group(const SampleSet *set, size_t index) {
+    return !set->groups || index == 0 || set->groups[index] != set->groups[index - 1];
+}
+
+Status sample_set_one_a_group(Pool *pool, SampleSet *firsts, const SampleSet *set) {
+    const size_t width = set->space->codec->value_count;
+    *firsts = *set;
+    if (!set->groups) return OK;
+    *firsts = (SampleSet){.space = set->space};
+    TRY(POOL_ALLOC(pool, &firsts->values, set->count * width));
+    for (size_t i = 0; i < set->count; i++)
+        if (starts_a_group(set, i))
+            memcpy(firsts->values + firsts->count++ * width, set->values + i * width,
+                   width * sizeof *set->values);
+    return OK;
+}
+
+double sample_set_independent_count(const SampleSet *set) {
+    double squares = 0; // of the groups' sizes
+    for (size_t first = 0, i = 1; i <= set->count; i++) {
+        if (i < set->count && !starts_a_group(set, i)) continue;
+        squares += (double)(i - first) * (i - first);
+        first = i;
+    }
+    return (double)set->count * set->count / squares;
 }
 
 SampleSet sample_set_part(const SampleSet *set, size_t first, size_t count) {
@@ -85,5 +157,6 @@ SampleSet sample_set_part(const SampleSet *set, size_t first, size_t count) {
     if (part.values) part.values += first * set->space->codec->value_count;
     part.conditions += first * condition_values(set);
     part.indices += first;
+    if (part.groups) part.groups += first;
     return part;
 }

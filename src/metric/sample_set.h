@@ -11,6 +11,7 @@ typedef struct {
     double *values;     // [count x value_count] in the data's units; NULL for images and fields
     double *conditions; // [count x condition_value_count]
     size_t *indices;    // in the data set that they were read from
+    size_t *groups;     // NULL, or each sample's; the samples of a group then lie together
 } SampleSet;
 
 // How many samples one set may have, to keep it within a few hundred megabytes.
@@ -27,6 +28,16 @@ Status sample_set_gather(const SampleSet *set);
 // Collective. At most `most` of the samples in `range`, chosen by `seed`.
 Status sample_set_read(Pool *pool, SampleSet *set, const Space *space, Dataset *dataset,
                        Range range, size_t most, uint64_t seed);
+
+// The same, but if the data's rows come in groups, it is those that are in random order.
+Status sample_set_read_grouped(Pool *pool, SampleSet *set, const Space *space, Dataset *dataset,
+                               Range range, size_t most, uint64_t seed);
+
+// The first row of each group of a table, with only its values. Without groups, the set itself.
+Status sample_set_one_a_group(Pool *pool, SampleSet *firsts, const SampleSet *set);
+
+// How many unrelated samples would say as much, if those of one group all said the same.
+double sample_set_independent_count(const SampleSet *set);
 
 // At most `count` samples from `first` on, not copied.
 SampleSet sample_set_part(const SampleSet *set, size_t first, size_t count);

@@ -14,6 +14,7 @@ const MeasureInfo measures[MEASURE_COUNT] = {
     {"spectrum_error", "spectrum error", "the mean relative error of the power spectrum"},
     {"column_error", "column error", "the mean KS or total variation distance of a column"},
     {"correlation_error", "correlation error", "the mean error for a pair of columns"},
+    {"detector_auc", "detector AUC", "how well a fresh classifier tells samples from real data"},
 };
 
 Scores scores_none(void) {

@@ -20,6 +20,18 @@ bool codec_is_all_numbers(const Codec *codec) {
     return true;
 }
 
+bool codec_is_linear(const Codec *codec) {
+    for (size_t i = 0; i < codec->transform_count; i++)
+        if (codec->transforms[i].curve != CURVE_LINEAR || codec->transforms[i].gap != 0)
+            return false;
+    return true;
+}
+
+double codec_power_unit(const Codec *codec) {
+    if (!codec_is_linear(codec) || codec->transform_count != 1) return 0;
+    return pow(codec->transforms->unit / codec->transforms->gain, 2);
+}
+
 static size_t coordinate_count(const Codec *codec, size_t value, bool any_missing) {
     const Column *column = column_at(codec, value);
     if (!column) return codec->form.masked && codec->form.masked[value] ? 0 : 1;
@@ -123,6 +135,9 @@ void space_embed(float *point, const Space *space, const double *values) {
 const char *space_units_text(const Space *space) {
     if (space->units == UNITS_OWN) return "the data's own units";
     if (space->units == UNITS_STANDARD) return "standard deviations";
-    return space->codec->form.kind == DATA_IMAGES ? "pixel values from 0 to 1"
-                                                  : "the scale on which the values are learned";
+    const Codec *codec = space->codec;
+    if (codec->form.kind == DATA_IMAGES && codec->type != VALUE_UINT8)
+        return "shares of each channel's range";
+    return codec->form.kind == DATA_IMAGES ? "pixel values from 0 to 1"
+                                           : "the scale on which the values are learned";
 }

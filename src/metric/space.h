@@ -30,5 +30,11 @@ void space_embed(float *point, const Space *space, const double *values);
 // Such as "standard deviations".
 const char *space_units_text(const Space *space);
 
+// Whether an array is learned as it is, but for a scale and a shift.
+bool codec_is_linear(const Codec *codec);
+
+// What takes a power on the learned scale into the data's units squared, or 0 if nothing does.
+double codec_power_unit(const Codec *codec);
+
 // Whether the codec's own units make sense together: it has no categories or dates.
 bool codec_is_all_numbers(const Codec *codec);

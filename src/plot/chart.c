@@ -13,7 +13,8 @@ enum { TICK_GAP = 6 };                 // between the y axis and its texts
 enum { NARROWEST_Y_TEXT = 26 };        // so that the frames of neighbouring charts line up
 enum { KEY_WIDTH = 20, KEY_GAP = 12 }; // in the legend, before and after a series' name
 enum { SLANT_DEGREES = 40 };
-static const double LETTER = 6.4;          // about the width of one
+static const double LETTER = 6.4; // about the width of one
+static const double TITLE_LETTER = 7;
 static const double slanted_height = 0.66; // of a text, for each pixel of its width
 
 void markup_text(FILE *out, const char *text) {
@@ -85,7 +86,7 @@ static double write_heading(FILE *out, const Chart *chart, double left) {
     char text[TICK_BYTES];
     double y = EDGE, x = INFINITY; // so that the first name starts a line
     if (chart->title) {
-        text_shorten(text, chart->title, (width_of(chart) - left) / LETTER);
+        text_shorten(text, chart->title, (width_of(chart) - left) / TITLE_LETTER);
         write_text(out, text, left, y + 10, 0, "font-size='12.5' font-weight='600' fill='#1b2430'");
         y += LINE + 2;
     }
@@ -145,9 +146,12 @@ void chart_write(FILE *out, const Chart *chart) {
     open_svg(out, width_of(chart), height_of(chart));
     const int y_label_width = chart->y.label ? LINE : 0, x_label_height = chart->x.label ? LINE : 0;
     x->start = round(EDGE + y_label_width + fmax(widest_tick(y), NARROWEST_Y_TEXT) + TICK_GAP);
+    x->start = fmax(x->start, chart->left_margin);
+    if (chart->hides_x_ticks) x->tick_count = 0;
     x->stop = width_of(chart) - 2 * EDGE;
     const bool slanted = widest_tick(x) * x->tick_count > x->stop - x->start;
-    const double ticks_height = slanted ? 10 + slanted_height * widest_tick(x) : LINE;
+    double ticks_height = slanted ? 10 + slanted_height * widest_tick(x) : LINE;
+    if (chart->hides_x_ticks) ticks_height = 0;
     y->start = round(height_of(chart) - EDGE - x_label_height - ticks_height);
     y->stop = fmin(write_heading(out, chart, x->start), y->start - LINE);
     write_axes(out, &plot, slanted);

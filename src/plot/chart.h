@@ -11,7 +11,7 @@ typedef enum {
     SERIES_MARKED_LINE, // with a dot at each point
     SERIES_DOTS,
     SERIES_CLOUD,     // small dots, for thousands of points
-    SERIES_HISTOGRAM, // x holds the centres of equal bins
+    SERIES_HISTOGRAM, // x holds the centres of bins that are equally wide on the axis
     SERIES_BARS,      // at the x axis's `names`, beside those of the other series
     SERIES_STACKED,   // the same, on top of them
 } SeriesStyle;
@@ -56,6 +56,9 @@ typedef struct {
     const Series *series;
     size_t series_count;
     int width, height; // in pixels
+    // For a chart that stands on another, and shares its x axis.
+    int left_margin;
+    bool hides_x_ticks;
     // Values [side x side] to shade the plot by, from its lower left corner. Needs fixed ranges.
     const float *surface;
     size_t surface_side;

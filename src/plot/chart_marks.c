@@ -76,13 +76,15 @@ static void write_dots(FILE *out, const Plot *plot, const Series *series) {
 
 static void write_histogram(FILE *out, const Plot *plot, const Series *series) {
     if (!series->count) return;
-    const double half = series->count > 1 ? (series_x(series, 1) - series_x(series, 0)) / 2 : 0.5;
+    const double first = scale_pixel(&plot->x, series_x(series, 0));
+    const double next = series->count > 1 ? series_x(series, 1) : series_x(series, 0) + 1;
+    const double half = (scale_pixel(&plot->x, next) - first) / 2;
     open_fill(out, plot->chart, series);
-    fprintf(out, "M%.1f %.1f", scale_pixel(&plot->x, series_x(series, 0) - half), plot->y.start);
+    fprintf(out, "M%.1f %.1f", first - half, plot->y.start);
     for (size_t i = 0; i < series->count; i++) {
         const double y = scale_pixel(&plot->y, series->y[i]);
         fprintf(out, "V%.1fH%.1f", isfinite(y) ? y : plot->y.start,
-                scale_pixel(&plot->x, series_x(series, i) + half));
+                scale_pixel(&plot->x, series_x(series, i)) + half);
     }
     fprintf(out, "V%.1f'/>\n", plot->y.start);
 }

@@ -3,51 +3,12 @@
 #include <math.h>
 #include <string.h>
 
-#include "comm/comm.h"
+#include "data/sets/dataset_groups.h"
 #include "metric/coverage.h"
 #include "metric/moments.h"
+#include "report/generation.h"
 
-enum { VALUES_AT_ONCE = 1 << 21, MOST_COMPONENTS = 64, SAMPLES_A_COMPONENT = 10 };
-
-static Status generate_piece(const SampleSet *set, const Model *model, Range piece, uint64_t seed) {
-    SCOPED_POOL(pool);
-    const Codec *codec = model->codec;
-    const size_t width = condition_width(&codec->form);
-    float *samples, *conditions = NULL;
-    double *values;
-    TRY(POOL_ALLOC(&pool, &samples, piece.count * codec->form.features));
-    TRY(POOL_ALLOC(&pool, &values, piece.count * codec->value_count));
-    if (width) {
-        TRY(POOL_ALLOC(&pool, &conditions, piece.count * width));
-        condition_encode(conditions, &codec->condition,
-                         sample_set_part(set, piece.first, piece.count).conditions, piece.count);
-    }
-    TRY(model_generate(model, samples, NULL, conditions, seed, piece.first, piece.count));
-    for (size_t i = 0; i < piece.count * codec->form.features; i++)
-        if (!isfinite(samples[i]))
-            return FAIL("%s makes samples that are not finite; try an earlier checkpoint",
-                        model->path);
-    codec_decode(values, codec, samples, conditions, piece.count);
-#pragma omp parallel for
-    for (size_t i = 0; i < piece.count; i++)
-        sample_set_put(set, piece.first + i, values + i * codec->value_count);
-    return OK;
-}
-
-// As `sample` would write them, one for the condition of each of `like`.
-static Status generate(Pool *pool, SampleSet *set, const Model *model, const SampleSet *like,
-                       uint64_t seed) {
-    TRY(sample_set_create(pool, set, like->space, like->count));
-    memcpy(set->conditions, like->conditions,
-           like->count * condition_value_count(&model->codec->condition) * sizeof(double));
-    const Range share = comm_share(set->count);
-    const size_t most = divide_up(VALUES_AT_ONCE, model->codec->form.features);
-    Status status = OK;
-    for (size_t first = share.first; status == OK && first < range_end(share); first += most)
-        status = generate_piece(set, model, range_overlap(share, (Range){first, most}), seed);
-    TRY(comm_agree(status));
-    return sample_set_gather(set);
-}
+enum { MOST_COMPONENTS = 64, SAMPLES_A_COMPONENT = 10 };
 
 static Status measure_coverage(Scores *scores, Points reference, Points other) {
     TRY(share_covered(&scores->of[MEASURE_PRECISION], other, reference));
@@ -103,33 +64,105 @@ static double typical_spread(Points points) {
     return sqrt(sum / (2.0 * (points.count - 1) * points.features));
 }
 
+static Status measure_distances(Pool *pool, Evaluation *e, const EvaluationOptions *options) {
+    const size_t half = e->real.count / 2;
+    const DistancePlan plan = {.exact_most = half, .bins = options->bins, .seed = options->seed};
+    e->reference = sample_set_part(&e->real, 0, half);
+    e->compared[FLOOR] = sample_set_part(&e->real, half, half);
+    e->compared[GENERATED] = sample_set_part(&e->generated, half, half);
+    TRY(distances_measure(e->scores, &e->binning, &e->reference, e->compared, SIDES, &plan));
+    e->spread = typical_spread(sample_set_points(&e->reference)) * e->space.unit;
+    TRY(e->space.units == UNITS_NETWORK ? measure_arrays(e) : measure_rows(pool, e));
+    if (!condition_width(&e->model->codec->form)) return OK;
+    return conditions_measure(pool, &e->conditions, &e->reference, e->compared, options->seed);
+}
+
+static Status count_rule_breaks(Pool *pool, Evaluation *e) {
+    const Rules *rules = &e->yardstick.summaries.rules;
+    TRY(POOL_ALLOC(pool, &e->rule_breaks, rules->count));
+    for (size_t i = 0; i < rules->count; i++)
+        e->rule_breaks[i] = rule_breaks(&rules->all[i], &e->generated);
+    return OK;
+}
+
+static Status compare_summaries(Pool *pool, Evaluation *e, uint64_t seed) {
+    const Lineup lineup = {
+        &e->yardstick, &e->summarised, &e->real, &e->generated, e->independent / e->real.count,
+        seed};
+    TRY(yardstick_create(pool, &e->yardstick, &e->real, ON_ALL_RANKS));
+    TRY(yardstick_measure(pool, &e->summarised, &e->yardstick, &e->generated, ON_ALL_RANKS));
+    TRY(tells_find(&e->tells, &e->yardstick, &e->summarised, lineup.independence));
+    TRY(responses_measure(pool, &e->responses, &e->yardstick, &e->summarised));
+    TRY(count_rule_breaks(pool, e));
+    return detector_run(&e->detection, &lineup);
+}
+
+static Status look_for_copies(Pool *pool, Evaluation *e, const Evidence *evidence,
+                              size_t searched) {
+    e->has_memorisation = evidence->is_held_out && evidence->training;
+    if (!e->has_memorisation) return OK;
+    if (e->real.groups && dataset_group_count(evidence->training))
+        TRY(group_copies_measure(pool, &e->group_copies, &e->generated, &e->real,
+                                 evidence->training));
+    return memorisation_measure(&e->memorisation, &e->generated, &e->real, evidence->training,
+                                searched);
+}
+
 static Units units_for(DataKind kind) {
-    return kind == DATA_POINTS ? UNITS_OWN : kind == DATA_TABLE ? UNITS_STANDARD : UNITS_NETWORK;
+    if (kind == DATA_POINTS) return UNITS_OWN;
+    return kind == DATA_TABLE ? UNITS_STANDARD : UNITS_NETWORK;
+}
+
+// An array of conditions has no header, so its parts are called "label", "label1" and so on. The
+// name of its HDF5 dataset says more.
+static Status name_parts(Pool *pool, Evaluation *e) {
+    const Condition *condition = &e->model->codec->condition;
+    const char *source = e->model->settings.data.condition, *unnamed = "label";
+    const bool is_dataset = source && strstr(source, ":/") && !e->model->codec->columns;
+    TRY(POOL_ALLOC(pool, &e->part_names, condition_value_count(condition)));
+    for (size_t part = 0; part < condition_value_count(condition); part++) {
+        const char *name = e->part_names[part] = condition->names[part];
+        if (is_dataset && strncmp(name, unnamed, strlen(unnamed)) == 0)
+            TRY(pool_format(pool, &e->part_names[part], "%s%s", strrchr(source, '/') + 1,
+                            name + strlen(unnamed)));
+    }
+    return OK;
+}
+
+// Takes an even number of real samples, at most `most`, and as many generated ones.
+static Status gather_samples(Pool *pool, Evaluation *e, const Model *model,
+                             const Evidence *evidence, size_t most, uint64_t seed) {
+    *e = (Evaluation){.model = model,
+                      .is_held_out = evidence->is_held_out,
+                      .scores = {scores_none(), scores_none()}};
+    TRY(pool_format(pool, &e->real_name, "%s", evidence->name));
+    TRY(name_parts(pool, e));
+    TRY(space_fit(pool, &e->space, units_for(model->codec->form.kind), &evidence->real, 1));
+    size_t count = min_size(min_size(most, sample_set_limit(&e->space)), evidence->range.count);
+    if (evidence->generated) count = min_size(count, dataset_count(evidence->generated));
+    count -= count % 2;
+    TRY(sample_set_read_grouped(pool, &e->real, &e->space, evidence->real, evidence->range, count,
+                                seed));
+    e->independent = sample_set_independent_count(&e->real);
+    if (!evidence->generated) return generate_like(pool, &e->generated, model, &e->real, seed);
+    return sample_set_read(pool, &e->generated, &e->space, evidence->generated,
+                           (Range){0, dataset_count(evidence->generated)}, count, seed + 1);
 }
 
 Status evaluate(Pool *pool, Evaluation *e, const Model *model, const Evidence *evidence,
                 const EvaluationOptions *options) {
-    *e = (Evaluation){.model = model, .is_held_out = evidence->is_held_out};
-    TRY(pool_format(pool, &e->real_name, "%s", evidence->name));
-    const SampleForm *form = &model->codec->form;
-    TRY(space_fit(pool, &e->space, units_for(form->kind), &evidence->real, 1));
-    const size_t half = min_size(min_size(options->samples, sample_set_limit(&e->space) / 2),
-                                 evidence->range.count / 2);
-    SampleSet real;
-    TRY(sample_set_read(pool, &real, &e->space, evidence->real, evidence->range, 2 * half,
-                        options->seed));
-    e->reference = sample_set_part(&real, 0, half);
-    e->compared[FLOOR] = sample_set_part(&real, half, half);
-    TRY(generate(pool, &e->compared[GENERATED], model, &e->compared[FLOOR], options->seed));
+    TRY(gather_samples(pool, e, model, evidence, 2 * options->samples, options->seed));
+    e->generated_name = options->generated;
+    TRY(compare_summaries(pool, e, options->seed));
+    TRY(measure_distances(pool, e, options));
+    e->scores[GENERATED].of[MEASURE_DETECTOR_AUC] = e->detection.auc;
+    e->scores[FLOOR].of[MEASURE_DETECTOR_AUC] = 0.5;
+    return look_for_copies(pool, e, evidence, MOST_SEARCHED);
+}
 
-    const DistancePlan plan = {.exact_most = half, .bins = options->bins, .seed = options->seed};
-    TRY(distances_measure(e->scores, &e->binning, &e->reference, e->compared, SIDES, &plan));
-    e->spread = typical_spread(sample_set_points(&e->reference)) * e->space.unit;
-    TRY(e->space.units == UNITS_NETWORK ? measure_arrays(e) : measure_rows(pool, e));
-    if (condition_width(form))
-        TRY(conditions_measure(pool, &e->conditions, &e->reference, e->compared, options->seed));
-    e->has_memorisation = evidence->is_held_out && evidence->training;
-    if (!e->has_memorisation) return OK;
-    return memorisation_measure(&e->memorisation, &e->compared[GENERATED], &real,
-                                evidence->training);
+Status evaluate_briefly(Pool *pool, Evaluation *e, const Model *model, const Evidence *evidence,
+                        size_t samples, size_t searched) {
+    TRY(gather_samples(pool, e, model, evidence, samples, 0));
+    TRY(compare_summaries(pool, e, 0));
+    return look_for_copies(pool, e, evidence, searched);
 }

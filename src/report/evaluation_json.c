@@ -76,34 +76,89 @@ static json_t *memorisation_json(const Evaluation *e) {
                      number(m->copied), "training_samples", (json_int_t)m->training_count);
 }
 
-static json_t *conditions_json(const ConditionScores *scores) {
-    if (!scores->groups) return json_null();
+static json_t *group_copies_json(const Evaluation *e) {
+    const GroupCopies *found = &e->group_copies;
+    if (!found->column_count) return json_null();
+    json_t *fields = json_array();
+    for (size_t i = 0; i < found->column_count; i++)
+        fields = appended(fields, json_string(e->model->codec->columns[found->columns[i]].name));
+    return json_pack("{sb so so sI sI}", "copies", found->copies, "fields", fields,
+                     "nearer_training", number(found->nearer_training), "training_groups",
+                     (json_int_t)found->training_groups, "held_out_groups",
+                     (json_int_t)found->held_out_groups);
+}
+
+static json_t *parts_json(const Evaluation *e) {
+    json_t *array = json_array();
+    for (size_t part = 0; part < e->yardstick.design.part_count; part++)
+        array = appended(array, json_pack("{ss so so}", "name", e->part_names[part], "use",
+                                          number(e->responses[part].use), "error",
+                                          number(e->responses[part].error)));
+    return array;
+}
+
+static json_t *conditions_json(const Evaluation *e, const Findings *findings) {
+    if (!e->conditions.groups) return json_null();
     json_t *groups = json_array();
-    for (const ConditionGroup *g = scores->groups; g < scores->groups + scores->count; g++)
-        groups = appended(
-            groups, json_pack("{ss sI so so so sb s{so so}}", "name", g->name, "samples",
-                              (json_int_t)g->count, "w1", number(g->w1[GENERATED]), "sliced_w1",
-                              number(g->sliced_w1[GENERATED]), "sliced_w1_unconditioned",
-                              number(g->sliced_w1_unconditioned[GENERATED]), "missed", g->is_missed,
-                              "floor", "w1", number(g->w1[FLOOR]), "sliced_w1",
-                              number(g->sliced_w1[FLOOR])));
-    return json_pack("{so sb so}", "use", number(scores->use), "fails", scores->fails, "groups",
-                     groups);
+    for (size_t i = 0; i < e->conditions.count; i++) {
+        const ConditionGroup *g = &e->conditions.groups[i];
+        groups =
+            appended(groups, json_pack("{ss sI so so so sb s{so so}}", "name", findings->groups[i],
+                                       "samples", (json_int_t)g->count, "w1",
+                                       number(g->w1[GENERATED]), "sliced_w1",
+                                       number(g->sliced_w1[GENERATED]), "sliced_w1_unconditioned",
+                                       number(g->sliced_w1_unconditioned[GENERATED]), "missed",
+                                       g->is_missed, "floor", "w1", number(g->w1[FLOOR]),
+                                       "sliced_w1", number(g->sliced_w1[FLOOR])));
+    }
+    return json_pack("{so sb so so}", "use", number(least_condition_use(e)), "fails",
+                     findings->faults.texts[FAULT_IGNORES_CONDITION] != NULL, "parts",
+                     parts_json(e), "groups", groups);
+}
+
+static json_t *tells_json(const Evaluation *e, const Findings *findings) {
+    json_t *array = json_array();
+    for (size_t i = 0; i < e->tells.count; i++) {
+        const Tell *tell = &e->tells.all[i];
+        array = appended(array, json_pack("{ss so ss}", "summary",
+                                          e->yardstick.summaries.all[tell->summary].name, "gap",
+                                          number(tell->gap), "text", findings->tells[i]));
+    }
+    return array;
+}
+
+static json_t *rules_json(const Evaluation *e, const Findings *findings) {
+    if (e->model->codec->form.kind != DATA_TABLE) return json_null();
+    json_t *array = json_array();
+    for (size_t i = 0; i < e->yardstick.summaries.rules.count; i++)
+        array = appended(array, json_pack("{ss so}", "rule", findings->rules[i], "broken",
+                                          number((double)e->rule_breaks[i] / e->generated.count)));
+    return array;
+}
+
+static json_t *verdict_json(const Evaluation *e, const Findings *findings) {
+    json_t *keys = json_array(), *texts = json_array();
+    for (int fault = 0; fault < FAULT_COUNT; fault++) {
+        if (!findings->faults.texts[fault]) continue;
+        keys = appended(keys, json_string(fault_keys[fault]));
+        texts = appended(texts, json_string(findings->faults.texts[fault]));
+    }
+    return json_pack("{so ss so so so ss?}", "detector_auc_error", number(e->detection.error),
+                     "verdict", grade_keys[findings->verdict.grade], "faults", keys, "fault_texts",
+                     texts, "tells", tells_json(e, findings), "advice", findings->verdict.advice);
 }
 
 json_t *evaluation_json(const Evaluation *e, const Findings *findings) {
-    json_t *faults = json_array();
-    for (size_t i = 0; i < findings->count; i++)
-        faults = appended(faults, json_string(findings->faults[i].key));
-    json_t *head =
-        json_pack("{sI so so sI sb ss sI}", "step", (json_int_t)e->model->step, "faults", faults,
-                  "floor", scores_json(&e->scores[FLOOR], MEASURE_COUNT), "samples",
-                  (json_int_t)e->reference.count, "held_out", e->is_held_out, "units",
-                  space_units_text(&e->space), "components", (json_int_t)e->components);
+    json_t *basis = json_pack("{sI so sI sb ss sI}", "step", (json_int_t)e->model->step, "floor",
+                              scores_json(&e->scores[FLOOR], MEASURE_COUNT), "samples",
+                              (json_int_t)e->reference.count, "held_out", e->is_held_out, "units",
+                              space_units_text(&e->space), "components", (json_int_t)e->components);
     json_t *details =
-        json_pack("{so so so so so}", "memorisation", memorisation_json(e), "conditions",
-                  conditions_json(&e->conditions), "columns", columns_json(e), "worst_correlation",
-                  worst_pair_json(e), "spectrum", spectrum_json(e));
-    head = json_joined(scores_json(&e->scores[GENERATED], MEASURE_COUNT), head);
-    return json_joined(json_joined(head, binning_json(&e->binning)), details);
+        json_pack("{so so so so so so so}", "memorisation", memorisation_json(e), "group_copies",
+                  group_copies_json(e), "conditions", conditions_json(e, findings), "columns",
+                  columns_json(e), "worst_correlation", worst_pair_json(e), "rules",
+                  rules_json(e, findings), "spectrum", spectrum_json(e));
+    json_t *all = scores_json(&e->scores[GENERATED], MEASURE_COUNT);
+    all = json_joined(json_joined(all, verdict_json(e, findings)), basis);
+    return json_joined(json_joined(all, binning_json(&e->binning)), details);
 }

@@ -2,10 +2,7 @@
 
 #include <math.h>
 
-enum { FEW_SAMPLES = 200 };
-
-static const double LOW_COVERAGE = 0.7;  // of the floor
-static const double VISIBLE_SHIFT = 0.1; // of the data's spread
+#include "report/tell_text.h"
 
 Status binning_describe(Pool *pool, const char **text, const Binning *binning) {
     if (!binning->bins)
@@ -18,59 +15,21 @@ Status binning_describe(Pool *pool, const char **text, const Binning *binning) {
     return OK;
 }
 
-// Gives the place for its text.
-static const char **add_fault(Findings *findings, const char *key) {
-    findings->faults[findings->count].key = key;
-    return &findings->faults[findings->count++].text;
-}
-
-static bool covers_too_little(const Evaluation *e, Measure measure) {
-    const double model = e->scores[GENERATED].of[measure], floor = e->scores[FLOOR].of[measure];
-    return model < LOW_COVERAGE * floor && floor - model > 2 / sqrt(e->reference.count);
-}
-
-static Status find_faults(Pool *pool, Findings *findings, const Evaluation *e) {
-    const double *model = e->scores[GENERATED].of, *floor = e->scores[FLOOR].of;
-    if (covers_too_little(e, MEASURE_RECALL))
-        TRY(pool_format(pool, add_fault(findings, "low_recall"),
-                        "The model misses part of the data, as in mode collapse: recall is %.2f, "
-                        "where real data gets %.2f.",
-                        model[MEASURE_RECALL], floor[MEASURE_RECALL]));
-    if (covers_too_little(e, MEASURE_PRECISION))
-        TRY(pool_format(
-            pool, add_fault(findings, "low_precision"),
-            "Many samples are unlike real data: precision is %.2f, where real data gets %.2f.",
-            model[MEASURE_PRECISION], floor[MEASURE_PRECISION]));
-    if (model[MEASURE_SLICED_W1] > 3 * floor[MEASURE_SLICED_W1] + VISIBLE_SHIFT * e->spread)
-        TRY(pool_format(pool, add_fault(findings, "far"),
-                        "The distribution is far from the data's: sliced W1 is %.3g, where real "
-                        "data gets %.3g.",
-                        model[MEASURE_SLICED_W1], floor[MEASURE_SLICED_W1]));
-    if (e->memorisation.copies)
-        TRY(pool_format(
-            pool, add_fault(findings, "copies"),
-            "The model copies its training data: samples lie %.3g from it, and held-out data %.3g.",
-            e->memorisation.distance, e->memorisation.held_out_distance));
-    if (e->conditions.fails)
-        *add_fault(findings, "ignores_condition") = "The model does not follow its condition.";
-    return OK;
-}
-
 static Status describe_basis(Pool *pool, const char **text, const Evaluation *e) {
-    TRY(pool_format(pool, text,
-                    "%zu samples against as many from %s. The floor is what as many other real "
-                    "ones get. Distances are in %s",
-                    e->reference.count, e->real_name, space_units_text(&e->space)));
-    const char *caution =
-        e->reference.count < FEW_SAMPLES ? " So few samples can show only gross faults." : "";
+    TRY(pool_format(
+        pool, text,
+        "%zu samples%s%s against as many from %s. Distances take half of each, and their "
+        "floor is what the other real half gets. They are in %s",
+        e->real.count, e->generated_name ? " from " : "",
+        e->generated_name ? e->generated_name : "", e->real_name, space_units_text(&e->space)));
     if (e->components)
         return pool_format(
             pool, text,
-            "%s; precision, recall and the Frechet distance in %zu principal components.%s", *text,
-            e->components, caution);
+            "%s; precision, recall and the Frechet distance in %zu principal components.", *text,
+            e->components);
     const char *binning;
     TRY(binning_describe(pool, &binning, &e->binning));
-    return pool_format(pool, text, "%s; %s.%s", *text, binning, caution);
+    return pool_format(pool, text, "%s; %s.", *text, binning);
 }
 
 static Status describe_memorisation(Pool *pool, const char **text, const Evaluation *e) {
@@ -89,20 +48,44 @@ static Status describe_memorisation(Pool *pool, const char **text, const Evaluat
         100 * m->chance);
 }
 
-static Status describe_conditions(Pool *pool, const char **text, const ConditionScores *scores) {
+static Status describe_conditions(Pool *pool, const char **text, const Evaluation *e) {
+    const char *parts = NULL;
+    for (size_t part = 0; part < e->yardstick.design.part_count; part++) {
+        const Response *response = &e->responses[part];
+        if (isnan(response->use)) continue;
+        TRY(pool_format(pool, &parts, "%s%s%s %.2f ± %.2f", parts ? parts : "", parts ? ", " : "",
+                        e->part_names[part], response->use, response->error));
+    }
+    if (!parts && !isnan(e->conditions.use))
+        TRY(pool_format(pool, &parts, "%.2f", e->conditions.use));
     *text = "These samples are too few, or depend too little on the condition, to tell whether the "
             "model follows it.";
-    if (isnan(scores->use)) return OK;
+    if (!parts) return OK;
     return pool_format(pool, text,
-                       "Use of the condition: %.2f (1 follows it as real data does; 0 ignores it).",
-                       scores->use);
+                       "Use of the condition: %s (1 follows it as real data does; 0 ignores it).",
+                       parts);
+}
+
+static Status describe_lists(Pool *pool, Findings *findings, const Evaluation *e) {
+    const Rules *rules = &e->yardstick.summaries.rules;
+    for (size_t i = 0; i < e->tells.count; i++)
+        TRY(tell_sentence(pool, &findings->tells[i], e, &e->tells.all[i]));
+    TRY(POOL_ALLOC(pool, &findings->rules, rules->count));
+    for (size_t i = 0; i < rules->count; i++)
+        TRY(rule_describe(pool, &findings->rules[i], &rules->all[i], e->model->codec->columns));
+    TRY(POOL_ALLOC(pool, &findings->groups, e->conditions.count));
+    for (size_t i = 0; i < e->conditions.count; i++)
+        TRY(selection_heading(pool, &findings->groups[i], e, e->conditions.groups[i].selection));
+    return OK;
 }
 
 Status findings_draw(Pool *pool, Findings *findings, const Evaluation *evaluation) {
     *findings = (Findings){0};
-    TRY(find_faults(pool, findings, evaluation));
+    TRY(faults_find(pool, &findings->faults, evaluation));
+    TRY(verdict_reach(pool, &findings->verdict, evaluation, &findings->faults));
+    TRY(describe_lists(pool, findings, evaluation));
     TRY(describe_basis(pool, &findings->basis, evaluation));
     if (evaluation->conditions.groups)
-        TRY(describe_conditions(pool, &findings->conditions, &evaluation->conditions));
+        TRY(describe_conditions(pool, &findings->conditions, evaluation));
     return describe_memorisation(pool, &findings->memorisation, evaluation);
 }

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "plot/picture.h"
+
 static const char STYLE[] =
     "body{font:15px/1.5 system-ui,Helvetica,Arial,sans-serif;color:#1b2430;background:#fff;"
     "max-width:1040px;margin:40px auto;padding:0 24px;overflow-wrap:anywhere}\n"
@@ -15,12 +17,16 @@ static const char STYLE[] =
     ".cards{display:flex;flex-wrap:wrap;gap:12px}\n"
     ".cards div{flex:1 0 150px;background:#f4f6f8;border-radius:8px;padding:10px 14px}\n"
     ".cards b{display:block;font-size:22px;font-weight:600}\n"
-    ".fault,.sound{padding:8px 14px;margin:10px 0;border-left:4px solid}\n"
+    ".fault,.unsure,.sound{padding:8px 14px;margin:10px 0;border-left:4px solid}\n"
     ".fault{border-color:#e66100;background:#fdf2e9}\n"
+    ".unsure{border-color:#7b8490;background:#f4f6f8}\n"
+    "ul{margin:6px 0;padding-left:20px}\n"
     ".sound{border-color:#009e73;background:#eaf7f2}\n"
     ".charts{display:flex;flex-wrap:wrap;gap:12px 16px}\n"
-    ".charts>svg{max-width:100%;height:auto;break-inside:avoid}\n"
+    ".charts>svg,.stack>svg{max-width:100%;height:auto;break-inside:avoid}\n"
+    ".stack>svg{display:block}\n"
     ".pictures{display:grid;grid-template-columns:repeat(3,1fr);gap:14px}\n"
+    ".pictures.two{grid-template-columns:1fr 1fr}\n"
     "figure{margin:0}\n"
     "img{width:100%;display:block;border:1px solid #dde2e8;box-sizing:border-box}\n"
     "table{border-collapse:collapse;font-size:14px;font-variant-numeric:tabular-nums}\n"
@@ -76,15 +82,30 @@ static void write_base64(FILE *out, FILE *in) {
     }
 }
 
-void html_picture(FILE *out, const char *path, const char *caption) {
-    FILE *in = fopen(path, "rb");
-    if (!in) return;
+static void write_figure(FILE *out, FILE *png, const char *caption) {
     fputs("<figure><img alt='", out);
     markup_text(out, caption);
     fputs("' src='data:image/png;base64,", out);
-    write_base64(out, in);
-    fclose(in);
+    write_base64(out, png);
     fputs("'>", out);
     html_element(out, "figcaption", caption);
     fputs("</figure>\n", out);
+}
+
+void html_picture(FILE *out, const char *path, const char *caption) {
+    FILE *png = fopen(path, "rbe");
+    if (!png) return;
+    write_figure(out, png, caption);
+    fclose(png);
+}
+
+Status html_grid(FILE *out, const Codec *codec, const float *samples, size_t count,
+                 const char *caption) {
+    FILE *png = tmpfile();
+    if (!png) return FAIL_ERRNO("cannot make a temporary file for a picture");
+    const Status status = picture_put(png, codec, samples, NULL, count);
+    rewind(png);
+    if (status == OK) write_figure(out, png, caption);
+    fclose(png);
+    return status;
 }

@@ -1,6 +1,7 @@
 // The pieces of a page that needs no other file and runs no script. Every `text` is escaped.
 #pragma once
 
+#include "data/encoding/codec.h"
 #include "plot/chart.h"
 
 void html_open(FILE *out, const char *title);
@@ -14,3 +15,7 @@ void html_number_cell(FILE *out, const char *tag, double value);
 
 // A PNG file with its caption, inside the page. One that has vanished is left out.
 void html_picture(FILE *out, const char *path, const char *caption);
+
+// The same for a grid of encoded arrays.
+Status html_grid(FILE *out, const Codec *codec, const float *samples, size_t count,
+                 const char *caption);

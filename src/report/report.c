@@ -5,6 +5,8 @@
 
 #include "base/clock.h"
 #include "base/files.h"
+#include "plot/picture.h"
+#include "report/charts/charts.h"
 #include "report/html.h"
 #include "store/run_folder.h"
 
@@ -17,28 +19,44 @@ static void write_card(FILE *out, const RunView *view, Measure measure) {
             measures[measure].name, scores[GENERATED].of[measure], scores[FLOOR].of[measure]);
 }
 
+static void write_verdict(FILE *out, const Findings *findings) {
+    static const char *const styles[GRADE_COUNT] = {
+        [GRADE_INDISTINGUISHABLE] = "sound", [GRADE_CLOSE] = "unsure",
+        [GRADE_CLEARLY_DIFFERENT] = "fault", [GRADE_COPIES] = "fault",
+        [GRADE_TOO_LITTLE_DATA] = "unsure",
+    };
+    const Verdict *verdict = &findings->verdict;
+    fprintf(out, "<div class=%s><b>Verdict: %s</b>\n", styles[verdict->grade],
+            grade_names[verdict->grade]);
+    html_element(out, "div class=note", verdict->reason);
+    fputs("<ul>\n", out);
+    for (int fault = 0; fault < FAULT_COUNT; fault++)
+        if (findings->faults.texts[fault]) html_element(out, "li", findings->faults.texts[fault]);
+    fputs("</ul>\n", out);
+    if (verdict->advice) fprintf(out, "Try %s.", verdict->advice);
+    fputs("</div>\n", out);
+}
+
 static void write_summary(FILE *out, const RunView *view) {
     const Settings *settings = &view->settings;
     const double step = fmax(run_latest(view, METRIC_STEP), view->model ? view->model->step : 0);
     html_element(out, "h1", view->name);
     fprintf(out, "<p class=lead>%s, %s networks, on ", loss_names[settings->training.loss],
-            architecture_names[settings->network.arch]);
+            settings->network.networks ? "custom" : architecture_names[settings->network.arch]);
     markup_text(out, settings->data.data ? settings->data.data : "its data");
     fprintf(out, "</p>\n<div class=cards><div>%s<b>%.0f steps</b><span class=note>",
             step < settings->training.steps ? "unfinished" : "finished", step);
     if (step < settings->training.steps) fprintf(out, "of %" PRId64 ", ", settings->training.steps);
     fprintf(out, "in %s</span></div>\n", duration_of(run_latest(view, METRIC_SECONDS)).text);
-    const Measure headlines[] = {MEASURE_W1, MEASURE_FRECHET, MEASURE_COLUMN_ERROR,
+    const Measure headlines[] = {MEASURE_DETECTOR_AUC, MEASURE_FRECHET, MEASURE_COLUMN_ERROR,
                                  MEASURE_PRECISION, MEASURE_RECALL};
     for (size_t i = 0; i < COUNT_OF(headlines); i++)
         write_card(out, view, headlines[i]);
     fputs("</div>\n", out);
-    for (size_t i = 0; i < view->findings.count; i++)
-        html_element(out, "p class=fault", view->findings.faults[i].text);
     if (view->unevaluated)
         html_element(out, "p class=fault", view->unevaluated);
-    else if (!view->findings.count)
-        html_element(out, "p class=sound", "The checks below found no fault.");
+    else
+        write_verdict(out, &view->findings);
 }
 
 // Samples change fastest at the start, so the early pictures are chosen closer together.
@@ -59,10 +77,7 @@ static Status write_pictures(FILE *out, const RunView *view) {
     TRY(pool_format(&pool, &text, "%s/real.png", view->folder));
     html_picture(out, text, "real data");
     fputs("</div>\n", out);
-    if (view->model && !view->model->codec->form.axes)
-        html_element(
-            out, "p class=note",
-            "Samples are blue, over real data in orange. Real data alone is drawn as samples are.");
+    if (view->model) html_element(out, "p class=note", picture_caption(view->model->codec));
     return OK;
 }
 
@@ -71,14 +86,21 @@ static Status write_evaluation(FILE *out, const RunView *view) {
     write_scores(out, view, 1);
     html_element(out, "p class=note", view->findings.basis);
     html_element(out, "p class=note", view->findings.memorisation);
-    write_conditions(out, view);
+    write_rules(out, view);
+    if (condition_width(&view->model->codec->form)) {
+        fputs("<h2>Condition by condition</h2>\n", out);
+        TRY(write_trends(out, &view->evaluation));
+        write_conditions(out, view);
+    }
     fputs("<h2>Real against generated</h2>\n", out);
+    if (!view->evaluation.real.values) return write_arrays(out, &view->evaluation);
     TRY(write_plane(out, &view->evaluation));
-    return write_distributions(out, &view->evaluation);
+    return write_columns(out, &view->evaluation);
 }
 
 static Status write_run(FILE *out, const RunView *view) {
     write_summary(out, view);
+    if (!view->unevaluated) TRY(write_tells(out, &view->evaluation, &view->findings));
     TRY(write_pictures(out, view));
     TRY(write_curves(out, view));
     if (!view->unevaluated) TRY(write_evaluation(out, view));

@@ -11,12 +11,9 @@ Status write_curves(FILE *out, const RunView *view);
 Status write_overlaid_curves(FILE *out, const RunView *views, size_t count);
 void write_time_split(FILE *out, const RunView *view);
 
-// In sample_charts.c: real against generated samples.
-Status write_plane(FILE *out, const Evaluation *evaluation); // if they have two values
-Status write_distributions(FILE *out, const Evaluation *evaluation);
-
 // In tables.c.
 void write_scores(FILE *out, const RunView *views, size_t count);
 void write_conditions(FILE *out, const RunView *view);
+void write_rules(FILE *out, const RunView *view);
 Status write_settings(FILE *out, const RunView *view);
 Status write_differing_settings(FILE *out, const RunView *views, size_t count);

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "metric/wording.h"
 #include "report/html.h"
 #include "report/report.h"
 
@@ -9,14 +10,18 @@ static double score_of(const RunView *view, int side, Measure measure) {
     return view->unevaluated ? NAN : view->evaluation.scores[side].of[measure];
 }
 
-static void write_faults(FILE *out, const RunView *views, size_t count) {
+static void write_verdicts(FILE *out, const RunView *views, size_t count) {
+    fputs("<tr><td>verdict", out);
+    for (const RunView *view = views; view < views + count; view++)
+        fprintf(out, "<td colspan=2>%s",
+                view->unevaluated ? "–" : grade_names[view->findings.verdict.grade]);
     fputs("<tr><td>faults found", out);
     for (const RunView *view = views; view < views + count; view++) {
-        fputs("<td class=number>", out);
-        for (size_t i = 0; i < view->findings.count; i++)
-            fprintf(out, "%s<br>", view->findings.faults[i].key);
-        if (!view->findings.count) fputs(view->unevaluated ? "–" : "none", out);
-        fputs("<td>", out);
+        const Faults *faults = &view->findings.faults;
+        fputs("<td colspan=2>", out);
+        for (int fault = 0; fault < FAULT_COUNT; fault++)
+            if (faults->texts[fault]) fprintf(out, "%s<br>", fault_keys[fault]);
+        if (!faults_any(faults)) fputs(view->unevaluated ? "–" : "none", out);
     }
 }
 
@@ -38,14 +43,15 @@ void write_scores(FILE *out, const RunView *views, size_t count) {
         }
         if (count == 1) html_element(out, "td class=note", measures[measure].meaning);
     }
-    if (count > 1) write_faults(out, views, count);
+    if (count > 1) write_verdicts(out, views, count);
     fputs("</table></div>\n", out);
 }
 
 void write_conditions(FILE *out, const RunView *view) {
     const ConditionScores *scores = &view->evaluation.conditions;
+    html_element(out, "p class=note", view->findings.conditions);
     if (!scores->count) return;
-    fputs("<h2>Condition by condition</h2>\n<table>\n<tr><th>", out);
+    fputs("<table>\n<tr><th>", out);
     const char *const headings[] = {"samples", "W1", "floor", "sliced W1", "floor", "if ignored"};
     for (size_t i = 0; i < COUNT_OF(headings); i++)
         html_element(out, "th class=number", headings[i]);
@@ -53,14 +59,32 @@ void write_conditions(FILE *out, const RunView *view) {
         const double figures[] = {g->w1[GENERATED], g->w1[FLOOR], g->sliced_w1[GENERATED],
                                   g->sliced_w1[FLOOR], g->sliced_w1_unconditioned[GENERATED]};
         fputs("<tr>", out);
-        html_element(out, "td", g->name);
+        html_element(out, "td", view->findings.groups[g - scores->groups]);
         fprintf(out, "<td class=number>%zu", g->count);
         for (size_t i = 0; i < COUNT_OF(figures); i++)
             html_number_cell(out, "td class=number", figures[i]);
         if (g->is_missed) html_element(out, "th", "missed");
     }
     fputs("</table>\n", out);
-    html_element(out, "p class=note", view->findings.conditions);
+}
+
+void write_rules(FILE *out, const RunView *view) {
+    enum { MOST_RULES = 40 };
+    const Evaluation *e = &view->evaluation;
+    const size_t count = e->yardstick.summaries.rules.count;
+    if (!count) return;
+    fputs("<h2>Rules that every real row keeps</h2>\n<table>\n"
+          "<tr><th><th class=number>samples that break it",
+          out);
+    for (size_t i = 0; i < min_size(count, MOST_RULES); i++) {
+        fputs("<tr>", out);
+        html_element(out, "td", view->findings.rules[i]);
+        html_element(out, "td class=number",
+                     percent_of((double)e->rule_breaks[i] / e->generated.count).text);
+    }
+    fputs("</table>\n", out);
+    if (count > MOST_RULES)
+        fprintf(out, "<p class=note>The first %d of %zu rules.</p>\n", MOST_RULES, count);
 }
 
 static Status setting_text(Pool *pool, const char **text, const RunView *view, size_t group,

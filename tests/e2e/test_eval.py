@@ -58,7 +58,7 @@ def test_a_good_model_has_no_fault(good, held_out):
 def test_a_collapsed_model_has_low_recall(folder, held_out):
     collapsed = train(blobs(folder / "two.npy", 2000, seed=3, corners=2))
     result = run_json("eval", collapsed, "--data", held_out)
-    assert result["faults"] == ["low_recall", "far"]
+    assert {"low_recall", "far", "detectable"} <= set(result["faults"])
     assert result["recall"] < 0.6 < 0.85 < result["precision"]
 
 

@@ -23,6 +23,7 @@ def report(folder, *runs, ranks=None):
     run("report", *runs, "-o", folder / "report.html", "--samples", 200, ranks=ranks)
     page = (folder / "report.html").read_text()
     charts = re.findall(r"<svg xmlns.*?</svg></svg>", page, re.DOTALL)
+    assert charts
     for chart in charts:
         ElementTree.fromstring(chart)
         assert not re.search(r"\b(nan|inf)\b", chart)
@@ -81,3 +82,28 @@ def test_a_short_experiment_writes_its_figure_and_page(tmp_path, name):
     page, figure = sorted(tmp_path.iterdir())
     assert f"]({figure.name})" in page.read_text()
     ElementTree.parse(figure)
+
+
+def test_the_verdict_of_a_poor_model_is_not_green(tmp_path, toy):
+    page = report(tmp_path, toy)
+    assert "<div class=fault><b>Verdict: clearly different" in page
+    assert "class=sound" not in page
+
+
+def test_fields_are_drawn_in_their_own_units_with_ratios(tmp_path):
+    random = np.random.default_rng(1)
+    energy = random.uniform(1, 9, 400)
+    np.save(tmp_path / "energy.npy", energy)
+    np.save(
+        tmp_path / "maps.npy", random.normal(5000, 100, (400, 8, 8)) + 300 * energy[:, None, None]
+    )
+    data = ["--data", tmp_path / "maps.npy", "--condition", tmp_path / "energy.npy"]
+    run(*data, "--transform", "linear", "--out", tmp_path / "run", *SMALL)
+    page = report(tmp_path, tmp_path / "run")
+    stacks = re.findall("<div class=stack>(.*?)</div>", page, re.DOTALL)
+    for title in ["Power spectrum", "All values", "Median of the total", "Spread of the total"]:
+        assert any(f">{title}<" in stack and ">ratio<" in stack for stack in stacks), title
+    assert any(">All values<" in stack and ">7000<" in stack for stack in stacks)
+    assert "the nearest of 400 generated ones" in page
+    assert "Each tile is one map" in page
+    assert "Samples are blue" not in page

@@ -25,19 +25,25 @@ static EvaluationOptions options;
 static MachineOptions machine;
 static OutputOptions output;
 
-static void print_paragraph(const char *text) {
-    size_t column = 0;
+// Later lines are indented as far as `lead` reaches.
+static void print_item(const char *lead, const char *text) {
+    const int indent = printf("%s", lead);
+    int column = indent;
     while (*text) {
-        const size_t word = strcspn(text, " ");
-        if (column > 0 && column + 1 + word > LINE_LETTERS) {
-            putchar('\n');
-            column = 0;
+        const int word = (int)strcspn(text, " ");
+        if (column > indent && column + 1 + word > LINE_LETTERS) {
+            printf("\n%*s", indent, "");
+            column = indent;
         }
-        column += printf("%s%.*s", column > 0 ? " " : "", (int)word, text);
+        column += printf("%s%.*s", column > indent ? " " : "", word, text);
         text += word;
         text += strspn(text, " ");
     }
     putchar('\n');
+}
+
+static void print_paragraph(const char *text) {
+    print_item("", text);
 }
 
 static void print_scores(const Evaluation *e) {
@@ -62,13 +68,28 @@ static void print_columns(const Evaluation *e) {
                codec->columns[errors->worst_pair[1]].name);
 }
 
-static void print_conditions(const ConditionScores *scores) {
+static void print_conditions(const ConditionScores *scores, const Findings *findings) {
     printf("\n  %-28s %7s %9s %9s %9s %9s %9s\n", "condition", "samples", "W1", "floor", "sliced",
            "floor", "ignored");
-    for (const ConditionGroup *g = scores->groups; g < scores->groups + scores->count; g++)
-        printf("  %-28s %7zu %9.4g %9.4g %9.4g %9.4g %9.4g%s\n", g->name, g->count,
+    for (size_t i = 0; i < scores->count; i++) {
+        const ConditionGroup *g = &scores->groups[i];
+        printf("  %-28s %7zu %9.4g %9.4g %9.4g %9.4g %9.4g%s\n", findings->groups[i], g->count,
                g->w1[GENERATED], g->w1[FLOOR], g->sliced_w1[GENERATED], g->sliced_w1[FLOOR],
                g->sliced_w1_unconditioned[GENERATED], g->is_missed ? "  missed" : "");
+    }
+}
+
+static void print_verdict(const Evaluation *e, const Findings *findings) {
+    const Verdict *verdict = &findings->verdict;
+    if (e->tells.count) puts("\nWhat gives the samples away:");
+    for (size_t i = 0; i < e->tells.count; i++)
+        print_item("- ", findings->tells[i]);
+    puts(faults_any(&findings->faults) ? "\nFaults:" : "\nThese checks found no fault.");
+    for (int fault = 0; fault < FAULT_COUNT; fault++)
+        if (findings->faults.texts[fault]) print_item("- ", findings->faults.texts[fault]);
+    printf("\nVerdict: %s\n", grade_names[verdict->grade]);
+    print_item("         ", verdict->reason);
+    if (verdict->advice) print_item("Try:     ", verdict->advice);
 }
 
 static void print_text(const Evaluation *e, const Findings *findings) {
@@ -76,14 +97,11 @@ static void print_text(const Evaluation *e, const Findings *findings) {
     print_paragraph(findings->basis);
     print_scores(e);
     if (e->columns[GENERATED].each) print_columns(e);
-    if (e->conditions.count) print_conditions(&e->conditions);
+    if (e->conditions.count) print_conditions(&e->conditions, findings);
     putchar('\n');
     if (findings->conditions) print_paragraph(findings->conditions);
     print_paragraph(findings->memorisation);
-    putchar('\n');
-    for (size_t i = 0; i < findings->count; i++)
-        print_paragraph(findings->faults[i].text);
-    if (!findings->count) puts("These checks found no fault.");
+    print_verdict(e, findings);
 }
 
 static Status run(Pool *pool, Operands operands) {
@@ -107,7 +125,7 @@ static const OptionGroup group = {"Output", rows, sizeof output};
 const Command eval_command = {
     .name = "eval",
     .usage = "RUN [--data HELD_OUT] [options]",
-    .summary = "judge a model: distances, mode collapse and memorisation",
+    .summary = "judge a model: a verdict, what gives its samples away, and distances",
     .fewest_operands = 1,
     .most_operands = 1,
     .options = (const OptionSet[]){{&evaluation_option_group, &options},
