@@ -21,6 +21,10 @@ static const Option options[] = {
     {"holdout", OPTION_REAL, AT(holdout), "SHARE",
      .help = "share of the samples that is kept out of training, to measure the distance on",
      .initial = "0", .max = 0.5, .fixed = true},
+    {"group", OPTION_TEXT, AT(group), "COLUMN",
+     .help = "names the person or unit of each row; such rows stay together in --holdout and in "
+             "the check for copies",
+     .fixed = true},
     {"layout", OPTION_TEXT, AT(layout), "AXES",
      .help = "an array's axes, such as nchw or ndhw: n samples, c channels, d h w space or time",
      .fixed = true},

@@ -12,6 +12,7 @@ typedef struct {
     const char *condition;
     int condition_kind; // a ConditionKind
     double holdout;
+    const char *group;
     const char *layout;
     int64_t window;
     int transform; // 0, or one more than a Curve

@@ -6,7 +6,7 @@ import h5py
 import numpy as np
 import pandas as pd
 import pytest
-from program import run, run_json
+from program import error_of, run, run_json
 
 TINY = ["--steps", 1, "--width", 8, "--batch", 16, "--critic-warmup", 0, "--threads", 1]
 
@@ -213,6 +213,20 @@ def test_copies_of_a_persons_fixed_fields_are_found(tmp_path):
     copied = judge(tmp_path, visits, people=people)
     assert copied["verdict"] == "copies"
     assert "copies_groups" in copied["faults"]
+
+
+@pytest.mark.parametrize("spell", [lambda i: 100 + 7 * i, lambda i: f"plot {i}"])
+def test_the_holdout_takes_whole_groups_of_a_named_column(tmp_path, spell):
+    random = np.random.default_rng(3)
+    table = visits(random, 600).drop(columns="email").assign(site=np.arange(600) % 50)
+    data, _ = save(tmp_path / "sites", table.assign(site=table.site.map(spell)))
+    line = ["--data", data, "--holdout", 0.2, *TINY]
+    run(*line, "--group", "site", "--out", tmp_path / "run", ranks=2)
+    found = run_json("eval", tmp_path / "run")["group_copies"]
+    assert (found["training_groups"], found["held_out_groups"]) == (40, 10)
+    assert "did you mean 'site'" in error_of(
+        *line, "--group", "sit", "--out", tmp_path / "x", status=2
+    )
 
 
 def test_a_model_that_writes_identifiers_is_faulted(tmp_path):

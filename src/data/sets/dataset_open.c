@@ -33,6 +33,8 @@ Status dataset_reopen(Pool *pool, Dataset **opened, const DataOptions *options, 
     TRY(pool_format(pool, &dataset->name, "%s", options->data));
     TRY(location_find(pool, &request.location, dataset->name));
     TRY(location_holds_table(&is_table, &request.location));
+    if (options->group && !is_table)
+        return FAIL_USAGE("--group names a column, and %s is not a table", dataset->name);
     if (known && known->columns && !is_table)
         return FAIL("%s is not a table, unlike the model or data that it goes with", dataset->name);
     TRY(is_table ? dataset_open_table(pool, dataset, &request)

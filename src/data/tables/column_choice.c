@@ -106,10 +106,27 @@ static Status follow_known(int *choices, const Table *table, const Request *requ
     return OK;
 }
 
+bool column_names_groups(const Request *request, const char *name) {
+    return request->options->group && !request->is_labels &&
+           strcmp(request->options->group, name) == 0;
+}
+
+// The column of --group is an identifier, unless --columns says how to learn it.
+static Status choose_for_groups(int *choices, const Table *table, const Request *request) {
+    size_t index;
+    if (!request->options->group || request->is_labels) return OK;
+    const Status found = table_find_column(&index, table, request->options->group);
+    if (found != OK) return request->known ? OK : status_in(found, "--group");
+    if (choices[index] == CHOICE_INFER || choices[index] == CHOICE_DROP)
+        choices[index] = COLUMN_IDENTIFIER;
+    return OK;
+}
+
 Status column_choices_find(Pool *pool, int **choices, Table *table, const Request *request) {
     adopt_known_names(table, request);
     TRY(POOL_ALLOC(pool, choices, table->column_count));
     TRY(read_option(*choices, table, request));
+    TRY(choose_for_groups(*choices, table, request));
     for (size_t i = 0; request->drops && i < table->column_count; i++)
         if (request->drops[i]) (*choices)[i] = CHOICE_DROP;
     return request->known ? follow_known(*choices, table, request) : OK;

@@ -19,5 +19,8 @@ Status column_choices_find(Pool *pool, int **choices, Table *table, const Reques
 // Whether a column that is not learned is still read, to tell which rows are about one person.
 bool column_choice_reads_keys(int choice, const char *name);
 
+// Whether it is the column of --group.
+bool column_names_groups(const Request *request, const char *name);
+
 // The known codec's column of that name, in any letter case, or NULL.
 const Column *column_known(const Request *request, const char *name);

@@ -68,11 +68,7 @@ static Status values_repeat(bool *answer, const Table *table, size_t index) {
     return OK;
 }
 
-Status groups_find(Pool *pool, Groups *groups, const Table *table, size_t index) {
-    bool repeats;
-    *groups = (Groups){0};
-    TRY(values_repeat(&repeats, table, index));
-    if (!repeats) return OK;
+Status groups_number(Pool *pool, Groups *groups, const Table *table, size_t index) {
     SCOPED_POOL(scratch);
     Numbering numbering;
     TRY(numbering_start(&scratch, &numbering, table->rows));
@@ -85,6 +81,13 @@ Status groups_find(Pool *pool, Groups *groups, const Table *table, size_t index)
     groups->count = numbering.count;
     if (groups->count == 1) *groups = (Groups){0};
     return OK;
+}
+
+Status groups_find(Pool *pool, Groups *groups, const Table *table, size_t index) {
+    bool repeats;
+    *groups = (Groups){0};
+    TRY(values_repeat(&repeats, table, index));
+    return repeats ? groups_number(pool, groups, table, index) : OK;
 }
 
 Status table_is_fixed_in_groups(bool *answer, const Table *table, size_t index) {

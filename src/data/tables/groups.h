@@ -5,7 +5,10 @@
 #include "data/tables/table.h"
 
 // Numbers the rows by the values of column `index`, from 0 and in the order of their first rows. A
-// row without a value is a group of its own. Gives no groups if hardly any value repeats.
+// row without a value is a group of its own. A single group counts as none.
+Status groups_number(Pool *pool, Groups *groups, const Table *table, size_t index);
+
+// The same, but it gives no groups if hardly any value repeats.
 Status groups_find(Pool *pool, Groups *groups, const Table *table, size_t index);
 
 // Whether the column has a single value in each of the table's groups. False without groups.

@@ -132,9 +132,12 @@ static bool is_open_to_judge(const Table *table, size_t index, const int *choice
            names_find(known->names, width, table->columns[index].name) == width;
 }
 
-// Of the identifiers that repeat, takes the one whose header is most surely a person's, and then
-// the one with the most groups: patients, and not their doctors.
-static Status find_groups(Pool *pool, Table *table, const int *choices) {
+// --group decides. Else, of the identifiers that repeat, it takes the one whose header is most
+// surely a person's, and then the one with the most groups: patients, and not their doctors.
+static Status find_groups(Pool *pool, Table *table, const int *choices, const Request *request) {
+    for (size_t i = 0; i < table->column_count; i++)
+        if (column_names_groups(request, table->columns[i].name))
+            return groups_number(pool, &table->groups, table, i);
     SCOPED_POOL(scratch);
     Groups best = {0};
     bool best_is_personal = false;
@@ -195,7 +198,7 @@ Status table_withhold(Pool *pool, Table *table, const int *choices, const Survey
         else if (column->kind == COLUMN_INTEGER)
             judge_numbers(table, i, header, &surveys[i], request->is_labels);
     }
-    TRY(find_groups(pool, table, choices));
+    TRY(find_groups(pool, table, choices, request));
     for (size_t i = 0; i < table->column_count; i++) {
         const Column *column = &table->columns[i];
         const bool is_open = is_open_to_judge(table, i, choices, request);
