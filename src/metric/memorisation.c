@@ -6,7 +6,13 @@
 #include "metric/line.h"
 #include "metric/pairwise.h"
 
-enum { MOST_QUERIES = 2000, MEDIAN_QUERIES = 500, PIECE = 2048, MOST_VALUES = 1 << 28 };
+enum {
+    MOST_SEARCHED = 1000000,
+    MOST_QUERIES = 2000,
+    MEDIAN_QUERIES = 500,
+    PIECE = 2048,
+    MOST_VALUES = 1 << 28
+};
 
 static const double TIE = 1.0001;     // equal distances may be rounded differently
 static const double SURE = 4;         // standard errors
@@ -66,13 +72,11 @@ static Status search_create(Pool *pool, Search *search, const SampleSet *queries
 }
 
 // Searches all of the training data or, past a limit, pieces from all over it.
-static Status search_training(size_t *searched, Search *searches, size_t count, Dataset *training,
-                              size_t most_searched) {
+static Status search_training(size_t *searched, Search *searches, size_t count, Dataset *training) {
     SCOPED_POOL(pool);
     const Space *space = searches[0].queries.space;
-    const size_t total = dataset_count(training),
-                 piece = min_size(min_size(PIECE, most_searched), sample_set_limit(space));
-    const size_t most = max_size(1, min_size(most_searched, MOST_VALUES / space->features));
+    const size_t total = dataset_count(training), piece = min_size(PIECE, sample_set_limit(space));
+    const size_t most = min_size(MOST_SEARCHED, max_size(piece, MOST_VALUES / space->features));
     SampleSet targets;
     double *values;
     TRY(sample_set_create(&pool, &targets, space, piece));
@@ -151,8 +155,12 @@ static void conclude(Memorisation *result, const Search *generated, const Search
                      (result->distance < VERY_NEAR * real_gap && evidence > MANY_NEIGHBOURS);
 }
 
+size_t memorisation_queries(size_t samples) {
+    return 2 * min_size(samples, MOST_QUERIES) + min_size(samples, MEDIAN_QUERIES);
+}
+
 Status memorisation_measure(Memorisation *result, const SampleSet *generated,
-                            const SampleSet *held_out, Dataset *training, size_t most_searched) {
+                            const SampleSet *held_out, Dataset *training) {
     SCOPED_POOL(pool);
     SampleSet trained_on;
     Search searches[3];
@@ -164,8 +172,7 @@ Status memorisation_measure(Memorisation *result, const SampleSet *generated,
     const SampleSet some_held_out = sample_set_part(held_out, 0, MEDIAN_QUERIES);
     TRY(search_create(&pool, &searches[2], &some_held_out, false));
     *result = (Memorisation){0};
-    TRY(search_training(&result->training_count, searches, COUNT_OF(searches), training,
-                        most_searched));
+    TRY(search_training(&result->training_count, searches, COUNT_OF(searches), training));
     TRY(search_held_out(&searches[0], held_out));
     TRY(search_held_out(&searches[1], held_out));
     conclude(result, &searches[0], &searches[1], &searches[2], held_out->count);

@@ -17,8 +17,9 @@ typedef struct {
     bool copies;   // beyond what luck explains
 } Memorisation;
 
-enum { MOST_SEARCHED = 1000000 };
+// How many samples are compared with each training sample, if there are this many on each side.
+size_t memorisation_queries(size_t samples);
 
-// Collective. Reads about `most_searched` samples of `training`, piece by piece.
+// Collective. Reads `training` piece by piece.
 Status memorisation_measure(Memorisation *result, const SampleSet *generated,
-                            const SampleSet *held_out, Dataset *training, size_t most_searched);
+                            const SampleSet *held_out, Dataset *training);

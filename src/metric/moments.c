@@ -191,3 +191,11 @@ Status principal_axes(Pool *pool, Points *axes, Points points, size_t count) {
     *axes = (Points){rows, count, n};
     return OK;
 }
+
+// The squared distance between two random points is twice the total variance.
+double typical_spread(Points points) {
+    double sum = 0;
+    for (size_t i = 0; i < (points.count - 1) * points.features; i++)
+        sum += pow(points.values[i] - points.values[i + points.features], 2);
+    return sqrt(sum / (2.0 * (points.count - 1) * points.features));
+}

@@ -12,6 +12,9 @@ typedef struct {
 
 Status moments_measure(Pool *pool, Moments *moments, Points points);
 
+// The standard deviation along a typical direction, of points in random order. NaN for one point.
+double typical_spread(Points points);
+
 // The squared Frechet distance between the Gaussians that have the moments of `a` and `b`.
 Status frechet_distance(double *distance, Points a, Points b);
 

@@ -21,8 +21,7 @@ Status sample_set_create(Pool *pool, SampleSet *set, const Space *space, size_t 
     const Codec *codec = space->codec;
     *set = (SampleSet){.space = space, .count = count};
     TRY(POOL_ALLOC(pool, &set->coordinates, count * space->features));
-    if (codec->form.kind == DATA_TABLE || codec->form.kind == DATA_POINTS)
-        TRY(POOL_ALLOC(pool, &set->values, count * codec->value_count));
+    if (codec_has_rows(codec)) TRY(POOL_ALLOC(pool, &set->values, count * codec->value_count));
     TRY(POOL_ALLOC(pool, &set->conditions, count * condition_values(set)));
     return POOL_ALLOC(pool, &set->indices, count);
 }

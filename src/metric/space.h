@@ -30,6 +30,11 @@ void space_embed(float *point, const Space *space, const double *values);
 // Such as "standard deviations".
 const char *space_units_text(const Space *space);
 
+// Whether samples are a few values, which sample sets keep in the data's units.
+static inline bool codec_has_rows(const Codec *codec) {
+    return codec->form.kind == DATA_TABLE || codec->form.kind == DATA_POINTS;
+}
+
 // Whether an array is learned as it is, but for a scale and a shift.
 bool codec_is_linear(const Codec *codec);
 

@@ -58,26 +58,30 @@ static Status write_noisy_curve(FILE *out, const RunView *view, Metric column, c
     return OK;
 }
 
-static Status write_true_distance(FILE *out, const RunView *views, size_t count, Metric against) {
+static Status write_measured(FILE *out, const RunView *views, size_t count, Metric metric,
+                             Metric against) {
+    const bool is_sliced = metric == METRIC_SLICED_W1;
+    const char *title =
+        is_sliced ? "Sliced W1, a true distance" : "Mismatch, which chooses best.h5";
+    const char *meaning = is_sliced ? "between samples and real data, in the networks' units"
+                                    : "of the summaries that the verdict rests on";
     SCOPED_POOL(pool);
     Series *series;
     size_t points = 0;
     TRY(POOL_ALLOC(&pool, &series, count));
     for (size_t i = 0; i < count; i++) {
-        TRY(measured_series(&pool, &series[i], &views[i], against, METRIC_SLICED_W1));
+        TRY(measured_series(&pool, &series[i], &views[i], against, metric));
         TRY(filter(&pool, &series[i], series[i], 0));
-        series[i].name =
-            count > 1 ? views[i].name : "between samples and real data, in the networks' units";
+        series[i].name = count > 1 ? views[i].name : meaning;
         series[i].style = series[i].count <= MOST_MARKED ? SERIES_MARKED_LINE : SERIES_LINE;
         series[i].dashed = i >= COLOUR_GREY - COLOUR_BLUE; // where the colours start again
         points += series[i].count;
     }
     if (points)
-        chart_write(
-            out,
-            &(Chart){"Sliced W1, a true distance", .x.label = metric_names[against], .y.log = true,
-                     .series = series, .series_count = count, .width = WIDTH,
-                     .height = count > 1 ? OVERLAY_HEIGHT + LEGEND_HEIGHT_A_RUN * count : HEIGHT});
+        chart_write(out, &(Chart){title, .x.label = metric_names[against], .y.log = true,
+                                  .series = series, .series_count = count, .width = WIDTH,
+                                  .height = count > 1 ? OVERLAY_HEIGHT + LEGEND_HEIGHT_A_RUN * count
+                                                      : HEIGHT});
     return OK;
 }
 
@@ -86,7 +90,8 @@ Status write_curves(FILE *out, const RunView *view) {
     const LossKind loss = view->settings.training.loss;
     const bool is_plain_gan = loss == LOSS_GAN || loss == LOSS_GAN_MINIMAX;
     fputs("<h2>Training</h2>\n<div class=charts>\n", out);
-    TRY(write_true_distance(out, view, 1, METRIC_STEP));
+    TRY(write_measured(out, view, 1, METRIC_MISMATCH, METRIC_STEP));
+    TRY(write_measured(out, view, 1, METRIC_SLICED_W1, METRIC_STEP));
     TRY(write_noisy_curve(out, view, METRIC_WASSERSTEIN,
                           is_plain_gan ? "Mean logit of real minus generated"
                                        : "The critic's estimate of W1"));
@@ -105,8 +110,10 @@ Status write_curves(FILE *out, const RunView *view) {
 
 Status write_overlaid_curves(FILE *out, const RunView *views, size_t count) {
     fputs("<div class=charts>\n", out);
-    TRY(write_true_distance(out, views, count, METRIC_STEP));
-    TRY(write_true_distance(out, views, count, METRIC_SECONDS));
+    TRY(write_measured(out, views, count, METRIC_MISMATCH, METRIC_STEP));
+    TRY(write_measured(out, views, count, METRIC_MISMATCH, METRIC_SECONDS));
+    TRY(write_measured(out, views, count, METRIC_SLICED_W1, METRIC_STEP));
+    TRY(write_measured(out, views, count, METRIC_SLICED_W1, METRIC_SECONDS));
     fputs("</div>\n", out);
     return OK;
 }

@@ -56,14 +56,6 @@ static Status measure_rows(Pool *pool, Evaluation *e) {
     return OK;
 }
 
-// The squared distance between two random points is twice the total variance.
-static double typical_spread(Points points) {
-    double sum = 0;
-    for (size_t i = 0; i < (points.count - 1) * points.features; i++)
-        sum += pow(points.values[i] - points.values[i + points.features], 2);
-    return sqrt(sum / (2.0 * (points.count - 1) * points.features));
-}
-
 static Status measure_distances(Pool *pool, Evaluation *e, const EvaluationOptions *options) {
     const size_t half = e->real.count / 2;
     const DistancePlan plan = {.exact_most = half, .bins = options->bins, .seed = options->seed};
@@ -97,15 +89,13 @@ static Status compare_summaries(Pool *pool, Evaluation *e, uint64_t seed) {
     return detector_run(&e->detection, &lineup);
 }
 
-static Status look_for_copies(Pool *pool, Evaluation *e, const Evidence *evidence,
-                              size_t searched) {
+static Status look_for_copies(Pool *pool, Evaluation *e, const Evidence *evidence) {
     e->has_memorisation = evidence->is_held_out && evidence->training;
     if (!e->has_memorisation) return OK;
     if (e->real.groups && dataset_group_count(evidence->training))
         TRY(group_copies_measure(pool, &e->group_copies, &e->generated, &e->real,
                                  evidence->training));
-    return memorisation_measure(&e->memorisation, &e->generated, &e->real, evidence->training,
-                                searched);
+    return memorisation_measure(&e->memorisation, &e->generated, &e->real, evidence->training);
 }
 
 static Units units_for(DataKind kind) {
@@ -157,12 +147,12 @@ Status evaluate(Pool *pool, Evaluation *e, const Model *model, const Evidence *e
     TRY(measure_distances(pool, e, options));
     e->scores[GENERATED].of[MEASURE_DETECTOR_AUC] = e->detection.auc;
     e->scores[FLOOR].of[MEASURE_DETECTOR_AUC] = 0.5;
-    return look_for_copies(pool, e, evidence, MOST_SEARCHED);
+    return look_for_copies(pool, e, evidence);
 }
 
 Status evaluate_briefly(Pool *pool, Evaluation *e, const Model *model, const Evidence *evidence,
-                        size_t samples, size_t searched) {
+                        size_t samples) {
     TRY(gather_samples(pool, e, model, evidence, samples, 0));
     TRY(compare_summaries(pool, e, 0));
-    return look_for_copies(pool, e, evidence, searched);
+    return look_for_copies(pool, e, evidence);
 }

@@ -57,7 +57,6 @@ typedef struct {
 Status evaluate(Pool *pool, Evaluation *evaluation, const Model *model, const Evidence *evidence,
                 const EvaluationOptions *options);
 
-// The same at a cost that grows only in step with `samples`, on each side, and with `searched`, the
-// training samples among which it looks for copies.
+// The same without the distances, whose cost grows with the square of the samples.
 Status evaluate_briefly(Pool *pool, Evaluation *evaluation, const Model *model,
-                        const Evidence *evidence, size_t samples, size_t searched);
+                        const Evidence *evidence, size_t samples);

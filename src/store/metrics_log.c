@@ -12,7 +12,7 @@
 const char *const metric_names[METRIC_COUNT] = {
     "step",         "wasserstein", "critic_loss",     "generator_loss",        "penalty",
     "sliced_w1",    "seconds",     "compute_seconds", "communication_seconds", "waiting_seconds",
-    "data_seconds", "io_seconds",
+    "data_seconds", "io_seconds",  "mismatch",
 };
 
 struct MetricsLog {
@@ -21,7 +21,7 @@ struct MetricsLog {
 };
 
 static bool is_header(char *line) {
-    for (int column = 0; column < METRIC_COUNT; column++)
+    for (int column = 0; column < METRIC_MISMATCH; column++)
         if (!line || strcmp(strsep(&line, ",\r\n"), metric_names[column]) != 0) return false;
     return true;
 }
@@ -61,7 +61,7 @@ Status metrics_read(Pool *pool, MetricsRow **rows, size_t *count, const char *fo
 static void print_value(FILE *stream, Metric column, double value) {
     if (column == METRIC_STEP)
         fprintf(stream, "%.0f", value);
-    else if (column >= METRIC_SECONDS)
+    else if (column >= METRIC_SECONDS && column <= METRIC_IO_SECONDS)
         fprintf(stream, "%.3f", value);
     else
         fprintf(stream, "%.7g", value);

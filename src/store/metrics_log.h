@@ -18,6 +18,7 @@ typedef enum {
     METRIC_WAITING_SECONDS,
     METRIC_DATA_SECONDS,
     METRIC_IO_SECONDS,
+    METRIC_MISMATCH, // last, since logs of older runs end before it
     METRIC_COUNT,
 } Metric;
 

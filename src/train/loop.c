@@ -55,14 +55,16 @@ static Status inspect(Session *session, Chores due, MetricsRow *row) {
     Monitor *monitor = &session->monitor;
     const size_t samples =
         due.measure || due.draw ? monitor->count : min_size(monitor->count, CHECKED_SAMPLES);
-    double *distance = &row->values[METRIC_SLICED_W1];
     bool finite;
     TRY(compare_replicas(trainer));
     TRY(trainer_calibrate(trainer));
     TRY(monitor_sample(&finite, monitor, trainer, samples));
     if (finite && due.measure) {
-        TRY(monitor_distance(distance, monitor, trainer->gan.form.features));
-        finite = isfinite(*distance);
+        Measurement measured;
+        TRY(monitor_measure(&measured, monitor));
+        row->values[METRIC_SLICED_W1] = measured.sliced_w1;
+        row->values[METRIC_MISMATCH] = measured.mismatch;
+        finite = isfinite(measured.sliced_w1);
     }
     const Weights *both[] = {&trainer->generator, &trainer->critic};
     for (size_t i = 0; i < COUNT_OF(both); i++)
@@ -88,11 +90,11 @@ static Status draw_samples(const Session *session) {
     return run_record_confirm(session->record, path);
 }
 
-static Status keep_if_best(Session *session, double distance) {
+static Status keep_if_best(Session *session, double mismatch) {
     SCOPED_POOL(scratch);
     const char *folder = session->settings->run.out, *path;
-    if (distance >= session->best_distance) return OK;
-    session->best_distance = distance;
+    if (mismatch >= session->least_mismatch) return OK;
+    session->least_mismatch = mismatch;
     TRY(pool_format(&scratch, &path, "%s/" RUN_BEST, folder));
     return ownership_allows(session, path) ? write_checkpoint(session, path) : OK;
 }
@@ -110,7 +112,7 @@ static Status save(Session *session) {
 
 static Status write_files(Session *session, Chores due, const MetricsRow *row) {
     if (due.draw) TRY(draw_samples(session));
-    if (due.measure) TRY(keep_if_best(session, row->values[METRIC_SLICED_W1]));
+    if (due.measure) TRY(keep_if_best(session, row->values[METRIC_MISMATCH]));
     if (due.log) TRY(metrics_append(session->log, row));
     return due.save ? save(session) : OK;
 }
@@ -149,6 +151,7 @@ static MetricsRow make_row(const Session *session, const Tally *tally) {
         [METRIC_GENERATOR_LOSS] = tally->generator_loss,
         [METRIC_PENALTY] = tally->penalty,
         [METRIC_SLICED_W1] = NAN,
+        [METRIC_MISMATCH] = NAN,
     }};
     for (int phase = 0; phase < PHASE_COUNT; phase++) {
         row.values[METRIC_COMPUTE_SECONDS + phase] = session->phases.seconds[phase];

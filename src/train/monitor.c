@@ -1,26 +1,42 @@
 #include "train/monitor.h"
 
-#include <math.h>
-
 #include "comm/comm.h"
 #include "kernel/sums.h"
 #include "metric/sliced.h"
 #include "plot/picture.h"
 
 // Large samples are fewer, which keeps the measurement near the cost of a step.
-enum { MOST_SAMPLES = 4096, SAMPLE_FLOATS = 1 << 20, DIRECTIONS = 64, SEED = 0 };
+enum {
+    MOST_SAMPLES = 4096,
+    MOST_GAUGED = 2048,
+    SAMPLE_FLOATS = 1 << 20,
+    DIRECTIONS = 64,
+    SEED = 0
+};
 
-// Picks at random, since files are often sorted. A small set repeats.
-static Status read_reals(float *samples, Dataset *dataset, size_t count) {
+// Picks at random, since files are often sorted. Gives how many of the samples are different ones,
+// since a small set repeats.
+static size_t pick_reals(size_t *indices, const Dataset *dataset, size_t count) {
     const size_t held_out = dataset_held_out_count(dataset);
     const Range source =
         held_out ? (Range){dataset_count(dataset), held_out} : (Range){0, dataset_count(dataset)};
     const RandomStream stream = {SEED, RANDOM_SUBSAMPLE, 0};
     for (size_t i = 0; i < count; i++)
-        TRY(dataset_read(dataset, samples + i * codec_form(dataset_codec(dataset))->features, NULL,
-                         source.first + random_permuted(stream, i % source.count, source.count),
-                         1));
-    return OK;
+        indices[i] = source.first + random_permuted(stream, i % source.count, source.count);
+    return min_size(count, source.count);
+}
+
+static Status read_reals(Pool *pool, Monitor *monitor, Dataset *dataset) {
+    SCOPED_POOL(scratch);
+    const size_t features = monitor->features;
+    size_t *indices;
+    TRY(POOL_ALLOC(&scratch, &indices, monitor->count));
+    TRY(POOL_ALLOC(pool, &monitor->real, monitor->count * features));
+    const size_t different = pick_reals(indices, dataset, monitor->count);
+    for (size_t i = 0; i < monitor->count; i++)
+        TRY(dataset_read(dataset, monitor->real + i * features, NULL, indices[i], 1));
+    const Points gauged = {monitor->real, min_size(different, MOST_GAUGED), features};
+    return gauge_create(pool, &monitor->gauge, dataset, gauged, indices, SEED);
 }
 
 Status monitor_create(Pool *pool, Monitor *monitor, Dataset *dataset) {
@@ -28,13 +44,11 @@ Status monitor_create(Pool *pool, Monitor *monitor, Dataset *dataset) {
     const SampleForm *form = codec_form(codec);
     const size_t count = max_size(picture_sample_count(codec),
                                   min_size(MOST_SAMPLES, SAMPLE_FLOATS / form->features));
-    *monitor = (Monitor){.count = count};
+    *monitor = (Monitor){.count = count, .features = form->features};
     TRY(POOL_ALLOC(pool, &monitor->fake, count * form->features));
     TRY(POOL_ALLOC(pool, &monitor->conditions, count * condition_width(form)));
     codec_draw_conditions(monitor->conditions, codec, SEED, 0, count);
-    if (comm_rank() != 0) return OK;
-    TRY(POOL_ALLOC(pool, &monitor->real, count * form->features));
-    return read_reals(monitor->real, dataset, count);
+    return comm_rank() == 0 ? read_reals(pool, monitor, dataset) : OK;
 }
 
 Status monitor_sample(bool *are_finite, Monitor *monitor, const Trainer *trainer, size_t count) {
@@ -48,12 +62,16 @@ Status monitor_sample(bool *are_finite, Monitor *monitor, const Trainer *trainer
     return OK;
 }
 
-Status monitor_distance(double *distance, const Monitor *monitor, size_t features) {
-    const size_t count = monitor->count;
-    if (comm_rank() == 0)
-        TRY(sliced_w1(distance, monitor->real, count, monitor->fake, count, features, DIRECTIONS,
-                      SEED));
-    return comm_broadcast(distance, sizeof *distance, 0);
+static Status measure(Measurement *measurement, const Monitor *monitor) {
+    TRY(sliced_w1(&measurement->sliced_w1, monitor->real, monitor->count, monitor->fake,
+                  monitor->count, monitor->features, DIRECTIONS, SEED));
+    return gauge_measure(&measurement->mismatch, monitor->gauge, monitor->fake, monitor->conditions,
+                         measurement->sliced_w1);
+}
+
+Status monitor_measure(Measurement *measurement, const Monitor *monitor) {
+    TRY(comm_agree(comm_rank() == 0 ? measure(measurement, monitor) : OK));
+    return comm_broadcast(measurement, sizeof *measurement, 0);
 }
 
 Status monitor_draw_samples(const Monitor *monitor, const Codec *codec, const char *path) {

@@ -60,7 +60,7 @@ static Status continue_log(Pool *pool, Session *session) {
     size_t count, kept = 0;
     TRY(metrics_read(&scratch, &rows, &count, session->settings->run.out));
     for (; kept < count && rows[kept].values[METRIC_STEP] <= (double)session->saved_step; kept++) {
-        session->best_distance = fmin(session->best_distance, rows[kept].values[METRIC_SLICED_W1]);
+        session->least_mismatch = fmin(session->least_mismatch, rows[kept].values[METRIC_MISMATCH]);
         memcpy(session->phases.seconds, &rows[kept].values[METRIC_COMPUTE_SECONDS],
                sizeof session->phases.seconds);
     }
@@ -89,7 +89,7 @@ Status session_open(Pool *pool, Session *session, Settings *settings) {
     SCOPED_POOL(reading); // closes the checkpoint
     const char *borrowed = NULL;
     Checkpoint checkpoint;
-    *session = (Session){settings, .saved_step = -1, .best_distance = INFINITY};
+    *session = (Session){settings, .saved_step = -1, .least_mismatch = INFINITY};
     TRY(session_name_folder(pool, settings));
     TRY(comm_agree(comm_rank() == 0 ? survey_folder(pool, session, &borrowed) : OK));
     TRY(comm_broadcast_text(pool, &session->resumed_from));

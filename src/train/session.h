@@ -18,7 +18,7 @@ typedef struct {
     MetricsLog *log;
     RunRecord *record;
     Phases phases;
-    double best_distance;
+    double least_mismatch; // which best.h5 has
 } Session;
 
 // Unless --out was given, sets it to runs/<the data's file or folder name, without extensions>.

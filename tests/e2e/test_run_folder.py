@@ -70,7 +70,7 @@ def test_a_continued_run_renews_its_own_files_and_spares_the_others(started, oth
     assert left == ["checkpoint-000000002.h5", "checkpoint-000000040.h5"]
     metrics = read_metrics(started)
     with h5py.File(started / "best.h5") as best:
-        assert 4 < best.attrs["step"] == metrics["step"][metrics["sliced_w1"].argmin()]
+        assert 4 < best.attrs["step"] == metrics["step"][metrics["mismatch"].argmin()]
 
 
 def test_a_continued_run_refuses_another_runs_best_model(started, other):

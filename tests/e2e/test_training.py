@@ -49,7 +49,7 @@ def test_learns_a_circle_and_says_where_the_results_are(tmp_path):
     metrics = read_metrics(folder)
     assert list(metrics["step"]) == list(range(10, 1001, 10))
     with h5py.File(folder / "best.h5") as best:
-        assert best.attrs["step"] == metrics["step"][np.nanargmin(metrics["sliced_w1"])]
+        assert best.attrs["step"] == metrics["step"][np.nanargmin(metrics["mismatch"])]
 
 
 def test_a_continuous_condition_sets_mean_and_spread(tmp_path):

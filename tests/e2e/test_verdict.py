@@ -6,7 +6,7 @@ import h5py
 import numpy as np
 import pandas as pd
 import pytest
-from program import error_of, run, run_json
+from program import error_of, read_metrics, run, run_json
 
 TINY = ["--steps", 1, "--width", 8, "--batch", 16, "--critic-warmup", 0, "--threads", 1]
 
@@ -251,3 +251,26 @@ def test_held_out_data_is_read_as_the_run_read_its_own(tmp_path):
         ]
 
     assert w1("") == w1("-999") == w1("-1000", "--missing", -1000) != w1("-1000")
+
+
+@pytest.mark.parametrize("ranks", [None, 2])
+def test_training_ends_with_a_verdict_on_held_out_data(tmp_path, ranks):
+    data, _ = save(tmp_path / "trips", trips(np.random.default_rng(4), 1000))
+    line = ["--data", data, "--holdout", 0.3, "--out", tmp_path / "run", *TINY]
+    verdict, advice = run(*line, ranks=ranks).stdout.splitlines()[-2:]
+    assert re.match("verdict +clearly different from real data: .* held-out samples", verdict)
+    assert re.match(r" +\S.*\. Try ", advice)
+
+
+def test_the_best_checkpoint_is_the_one_of_least_mismatch_also_after_an_older_log(tmp_path):
+    line = ["--out", tmp_path, *TINY, "--measure-every", 10]
+    run(*line, "--steps", 20)
+    log = tmp_path / "metrics.csv"
+    older = "".join(row.rsplit(",", 1)[0] + "\n" for row in log.read_text().splitlines())
+    log.write_text(older)
+    (tmp_path / ".wgan_dist-files").unlink()  # as older runs have none
+    run(*line, "--steps", 60)
+    metrics = read_metrics(tmp_path)
+    assert np.isnan(metrics["mismatch"]).tolist() == [True] * 2 + [False] * 4
+    with h5py.File(tmp_path / "best.h5") as best:
+        assert best.attrs["step"] == metrics["step"][np.nanargmin(metrics["mismatch"])]

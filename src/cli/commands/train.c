@@ -2,12 +2,14 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/log.h"
 #include "cli/command.h"
 #include "cli/machine.h"
 #include "cli/progress.h"
 #include "cli/signals.h"
 #include "cli/watchdog.h"
 #include "comm/comm.h"
+#include "report/closing.h"
 #include "store/run_folder.h"
 #include "train/loop.h"
 
@@ -78,6 +80,27 @@ static Status print_results(Pool *pool, const Session *session, Status outcome, 
     return OK;
 }
 
+// A run that has reached its last step has succeeded, even if its samples cannot be judged.
+static Status print_verdict(const Session *session) {
+    SCOPED_POOL(scratch);
+    const char *checkpoint;
+    Closing closing;
+    double seconds = 0;
+    for (int phase = 0; phase < PHASE_COUNT; phase++)
+        seconds += session->phases.seconds[phase];
+    TRY(run_file_path(&scratch, &checkpoint, settings.run.out, RUN_CHECKPOINT,
+                      session->saved_step));
+    if (closing_verdict(&scratch, &closing, checkpoint, session->dataset, seconds) != OK) {
+        log_warning("the samples were not judged: %s", status_message());
+        return OK;
+    }
+    if (comm_rank() != 0) return OK;
+    printf("verdict    %s\n", closing.grade);
+    if (*closing.advice) printf("           %s\n", closing.advice);
+    fflush(stdout);
+    return OK;
+}
+
 static Status train(Pool *pool, Operands operands) {
     (void)operands;
     const double began = clock_seconds();
@@ -100,6 +123,8 @@ static Status train(Pool *pool, Operands operands) {
     progress_end(&display);
     if (comm_rank() == 0 && (outcome == OK || outcome == STOPPED_EARLY))
         TRY(print_results(pool, &session, outcome, first_step, clock_seconds() - began));
+    if (outcome == OK && session.trainer->progress.step > first_step)
+        return print_verdict(&session);
     return outcome;
 }
 

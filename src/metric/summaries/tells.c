@@ -331,6 +331,6 @@ Status summaries_mismatch(double *mismatch, const Yardstick *yardstick, const Su
         sum += squares[family] / members[family];
         families++;
     }
-    *mismatch = sqrt(sum / families);
+    *mismatch = families > 0 ? sqrt(sum / families) : 0;
     return OK;
 }
