@@ -1,6 +1,7 @@
 #include "config/data_options.h"
 
 #include <stddef.h>
+#include <string.h>
 
 #define AT(member) offsetof(DataOptions, member)
 
@@ -18,6 +19,9 @@ static const Option options[] = {
     {"condition-kind", OPTION_CHOICE, AT(condition_kind), "KIND",
      .help = "whether the condition is a class or a quantity", .initial = "auto",
      .choices = condition_kinds, .fixed = true},
+    {"weights", OPTION_TEXT, AT(weights), "COLUMN|DATA",
+     .help = "a weight for each sample, which may be negative: a table's column, a file, a "
+             "dataset, or none; samples come out unweighted"},
     {"holdout", OPTION_REAL, AT(holdout), "SHARE",
      .help = "share of the samples that is kept out of training, to measure the distance on",
      .initial = "0", .max = 0.5, .fixed = true},
@@ -54,6 +58,10 @@ static const Option options[] = {
 };
 
 const OptionGroup data_option_group = {"Data", options, sizeof(DataOptions)};
+
+bool data_options_name_weights(const DataOptions *data) {
+    return data->weights && strcmp(data->weights, "none") != 0;
+}
 
 // Every fixed option says how to read, but for the share that is held out.
 static bool says_how_to_read(const Option *option) {

@@ -11,6 +11,7 @@ typedef struct {
     const char *data;
     const char *condition;
     int condition_kind; // a ConditionKind
+    const char *weights;
     double holdout;
     const char *group;
     const char *layout;
@@ -26,11 +27,16 @@ typedef struct {
     bool values_only;             // the caller encodes nothing, so no transform need be fitted
     bool needs_same_columns;      // a table must have the known codec's columns, and no others
     bool columns_are_inherited;   // so --columns may name some that this table lacks
+    bool weights_are_inherited;   // from other data, so they apply only if they name a column
+    bool data_is_weights;         // it is the file that another data set's --weights names
     const SampleForm *image_form; // if set, image files are read at its size and channels
 } DataOptions;
 
 extern const OptionGroup data_option_group;
 
+// Whether --weights is given, and is not "none".
+bool data_options_name_weights(const DataOptions *data);
+
 // Makes `own` read data as `run` did, except where the user has chosen otherwise. It does not
-// take over which data to read: --data, --condition and --holdout.
+// take over which data to read: --data, --condition, --weights and --holdout.
 Status data_options_inherit(Pool *pool, DataOptions *own, const DataOptions *run);

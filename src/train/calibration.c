@@ -13,8 +13,7 @@ typedef Status FillInputs(Trainer *trainer, size_t minibatch);
 
 static Status fill_latents(Trainer *trainer, size_t minibatch) {
     const Range shard = trainer->batching.shard;
-    codec_draw_conditions(trainer->conditions, trainer->codec, trainer->options->seed,
-                          minibatch * trainer->batching.batch + shard.first, shard.count);
+    trainer_draw_conditions(trainer, trainer->conditions, minibatch);
     const RandomStream stream =
         trainer_stream(trainer, RANDOM_LATENTS, CALIBRATION_ROUND + minibatch);
     pass_feed(&trainer->generator_pass, 0,

@@ -2,6 +2,7 @@
 
 #include "config/defaults.h"
 #include "data/encoding/codec_match.h"
+#include "data/sets/dataset_weights.h"
 
 static Status refuse_change(Status status, const char *folder) {
     if (status == OK) return OK;
@@ -10,6 +11,12 @@ static Status refuse_change(Status status, const char *folder) {
         "these weights",
         status_message(), folder);
     return status;
+}
+
+static const char *companions_of(const DataOptions *data) {
+    if (data->condition && data->weights) return " with its --condition and --weights";
+    if (data->weights) return " with its --weights";
+    return data->condition ? " with its --condition" : "";
 }
 
 // A continued run keeps its settings and codec, and must be given the same data.
@@ -26,10 +33,9 @@ static Status open_same_data(Pool *pool, Session *session, const Checkpoint *che
     TRY(status_in(dataset_reopen(pool, &session->dataset, &settings->data, codec, facts),
                   "cannot go on from %s", checkpoint->path));
     if (dataset_has_fingerprint(session->dataset, checkpoint->data_fingerprint)) return OK;
-    return refuse_change(
-        FAIL_USAGE("--data %s%s is not what the run in %s was trained on", settings->data.data,
-                   settings->data.condition ? " with its --condition" : "", folder),
-        folder);
+    return refuse_change(FAIL_USAGE("--data %s%s is not what the run in %s was trained on",
+                                    settings->data.data, companions_of(&settings->data), folder),
+                         folder);
 }
 
 // Without --data, a new run takes the old one's data. Other data is read as the old data was.
@@ -50,6 +56,8 @@ static Status inherit_data_options(Pool *pool, DataOptions *data, const Checkpoi
         return checkpoint_read_settings(pool, own_sets, checkpoint, KEEP_CHOSEN);
     // A table's condition names columns, but a file of labels is for the old data alone.
     if (old_codec->columns && !data->condition) data->condition = old.condition;
+    data->weights_are_inherited = !options_chosen(own_sets, &data->weights);
+    if (data->weights_are_inherited) data->weights = old.weights;
     return OK;
 }
 
@@ -74,8 +82,21 @@ static Status open_new_data(Pool *pool, Session *session, const Checkpoint *chec
     TRY(checkpoint_read_settings(pool, network, checkpoint, KEEP_CHOSEN));
     TRY(inherit_data_options(pool, &settings->data, checkpoint, old));
     TRY(dataset_open(pool, &session->dataset, &settings->data, NULL));
+    if (!dataset_is_weighted(session->dataset)) settings->data.weights = NULL; // if inherited
     return status_in(check_match(dataset_codec(session->dataset), old, &settings->data),
                      "cannot start from %s", checkpoint->path);
+}
+
+static Status resolve_settings(Pool *pool, Settings *settings, const Dataset *dataset) {
+    NetworkOptions *network = &settings->network;
+    const OptionSet sets[] = {{&network_option_group, network}, {0}};
+    const bool is_norm_chosen = options_chosen(sets, &network->batch_norm);
+    TRY(settings_resolve(pool, settings, codec_form(dataset_codec(dataset)),
+                         dataset_effective_count(dataset)));
+    // The statistics of a real minibatch would count negative samples as positive.
+    if (dataset_has_negative_weights(dataset) && !is_norm_chosen)
+        network->batch_norm &= ~NORM_CRITIC;
+    return OK;
 }
 
 Status session_open_data(Pool *pool, Session *session, const Checkpoint *checkpoint) {
@@ -86,7 +107,7 @@ Status session_open_data(Pool *pool, Session *session, const Checkpoint *checkpo
         TRY(open_new_data(pool, session, checkpoint));
     else
         TRY(dataset_open(pool, &session->dataset, &settings->data, NULL));
-    TRY(dataset_absolute_options(pool, &settings->data)); // for commands run from other folders
-    return settings_resolve(pool, settings, codec_form(dataset_codec(session->dataset)),
-                            dataset_count(session->dataset));
+    // So that the run's settings hold for commands that are run from other folders.
+    TRY(dataset_absolute_options(pool, &settings->data, session->dataset));
+    return resolve_settings(pool, settings, session->dataset);
 }

@@ -37,12 +37,15 @@ static Status prepare_minibatches(Trainer *trainer, size_t slots, size_t critic_
     for (size_t slot = 0; slot < slots; slot++) {
         float *conditions = slot_conditions(trainer, slot);
         const double began = clock_seconds();
-        if (slot < critic_slots)
+        if (slot < critic_slots) {
             TRY(sampler_draw(trainer->sampler, slot_reals(trainer, slot), conditions,
                              now.critic_updates + slot));
-        else
-            codec_draw_conditions(conditions, trainer->codec, trainer->options->seed,
-                                  now.step * trainer->batching.batch + shard.first, shard.count);
+            sampler_last_factors(trainer->sampler, slot_factors(trainer, slot));
+        } else {
+            trainer_draw_conditions(trainer, conditions, now.step);
+            for (size_t row = 0; row < shard.count; row++)
+                slot_factors(trainer, slot)[row] = 1;
+        }
         trainer->data_seconds += clock_seconds() - began;
         pass_feed(pass, slot * shard.count,
                   &(Feed){shard, .conditions = conditions,
@@ -60,17 +63,17 @@ typedef struct {
 } Means; // this rank's part of them
 
 // Applies a term of the loss to the scores in one of the critic's slots, and gives them its slopes
-// to take backward.
-static Means apply_term(Trainer *trainer, size_t slot, TermOfScore *term_of) {
+// to take backward. Each row counts for its factor.
+static Means apply_term(Trainer *trainer, size_t slot, TermOfScore *term_of, const float *factors) {
     const double batch = (double)trainer->batching.batch;
     const float *scores = pass_output(&trainer->critic_pass, slot);
     float *slopes = pass_output_gradient(&trainer->critic_pass, slot);
     Means sums = {0};
     for (size_t row = 0; row < shard_rows(trainer); row++) {
         const Term term = term_of(scores[row], trainer->options->margin);
-        slopes[row] = (float)(term.slope / batch);
-        sums.score += scores[row];
-        sums.loss += term.value;
+        slopes[row] = (float)(factors[row] * term.slope / batch);
+        sums.score += (double)factors[row] * scores[row];
+        sums.loss += factors[row] * term.value;
     }
     return (Means){sums.score / batch, sums.loss / batch};
 }
@@ -103,8 +106,11 @@ static Status critic_gradient(Trainer *trainer, Tally *tally, size_t prepared, d
     TRY(is_penalised ? penalty_forward(trainer)
                      : walk_forward(&trainer->critic_pass, REAL_SLOT + 1));
 
-    const Means fake = apply_term(trainer, FAKE_SLOT, trainer->loss->critic_on_fake);
-    const Means real = apply_term(trainer, REAL_SLOT, trainer->loss->critic_on_real);
+    // A fake shares its partner's factor as it does its condition. Both terms then have the same
+    // mix of conditions, and a constant added to all scores cancels in every minibatch.
+    const float *factors = slot_factors(trainer, prepared);
+    const Means fake = apply_term(trainer, FAKE_SLOT, trainer->loss->critic_on_fake, factors);
+    const Means real = apply_term(trainer, REAL_SLOT, trainer->loss->critic_on_real, factors);
     double penalty = 0;
     TRY(is_penalised ? back_with_penalty(&penalty, trainer) : back_without_penalty(trainer));
 
@@ -138,7 +144,9 @@ static Status update_generator(Trainer *trainer, Tally *tally, size_t prepared) 
 
     feed_critic(trainer, FAKE_SLOT, fakes, slot_conditions(trainer, prepared));
     TRY(walk_forward(critic, 1));
-    tally->generator_loss = apply_term(trainer, FAKE_SLOT, trainer->loss->generator).loss;
+    tally->generator_loss =
+        apply_term(trainer, FAKE_SLOT, trainer->loss->generator, slot_factors(trainer, prepared))
+            .loss;
     TRY(walk_backward(critic, (Range){FAKE_SLOT, 1}));
     TRY(walk_back_to(critic, gan->critic.sample, FAKE_SLOT));
 

@@ -5,6 +5,7 @@
 #include "base/memory_limit.h"
 #include "comm/comm.h"
 #include "comm/node.h"
+#include "data/sets/dataset_weights.h"
 #include "train/overlap.h"
 
 enum { PREPARED_FLOATS = 12 << 20 };    // of values, which stay in a shared cache
@@ -37,6 +38,19 @@ static Status check_batch_norm(const Trainer *trainer) {
     if ((is_in_critic || trainer->gan.generator.statistics_floats) && trainer->batching.group < 2)
         return FAIL_USAGE("batch norm needs at least 2 samples in --batch and --norm-group; "
                           "--batch-norm none does without");
+    return OK;
+}
+
+static Status check_negative_weights(const Trainer *trainer) {
+    if (!trainer->has_negative_weights) return OK;
+    if (trainer->loss->constraint == UNCONSTRAINED)
+        return FAIL_USAGE("--loss %s cannot learn from negative --weights: its critic would gain "
+                          "without limit on those samples alone; use a wgan loss",
+                          loss_names[trainer->options->loss]);
+    if (trainer->gan.critic.statistics_floats)
+        return FAIL_USAGE("batch norm in the critic would count samples with negative --weights as "
+                          "positive; use --batch-norm generator or none, or take it out of "
+                          "--networks");
     return OK;
 }
 
@@ -104,6 +118,7 @@ static Status create_buffers(Pool *pool, Trainer *trainer) {
     const size_t rows = trainer->prepared_slots * shard_rows(trainer);
     TRY(POOL_ALLOC(pool, &trainer->reals, rows * gan->form.features));
     TRY(POOL_ALLOC(pool, &trainer->conditions, rows * condition_width(&gan->form)));
+    TRY(POOL_ALLOC(pool, &trainer->factors, rows));
     return POOL_ALLOC(pool, &trainer->scratch, shard_rows(trainer) * gan->form.features);
 }
 
@@ -124,15 +139,29 @@ Status trainer_create(Pool *pool, Trainer **created, const Settings *settings, D
     trainer->loss = &losses[options->loss];
     trainer->codec = dataset_codec(dataset);
     trainer->data_facts = dataset_facts(dataset);
+    trainer->has_negative_weights = dataset_has_negative_weights(dataset);
     trainer->batching =
         (Batching){options->batch, options->norm_group ? options->norm_group : options->batch,
                    comm_share(options->batch)};
     TRY(comm_agree(gan_build(pool, &trainer->gan, &settings->network, codec_form(trainer->codec))));
     trainer->prepared_slots = count_prepared_slots(trainer);
     TRY(check_batch_norm(trainer));
+    TRY(check_negative_weights(trainer));
     TRY(comm_agree(check_memory(trainer)));
     TRY(sampler_create(pool, &trainer->sampler, dataset, options->seed, options->batch));
     TRY(create_weights(pool, trainer));
     TRY(plan_overlap(pool, trainer));
     return create_buffers(pool, trainer);
+}
+
+// Real samples are drawn by the magnitude of their weights, and lend their conditions to the fakes
+// that the critic sees. Batch norm must meet that same mix in the generator's other minibatches.
+void trainer_draw_conditions(const Trainer *trainer, float *conditions, uint64_t minibatch) {
+    const Batching *batching = &trainer->batching;
+    if (trainer->has_negative_weights && condition_width(&trainer->gan.form))
+        sampler_draw_conditions(trainer->sampler, conditions, minibatch);
+    else
+        codec_draw_conditions(conditions, trainer->codec, trainer->options->seed,
+                              minibatch * batching->batch + batching->shard.first,
+                              batching->shard.count);
 }

@@ -23,6 +23,7 @@ typedef struct {
     const DataFacts *data_facts;
     Gan gan;
     Sampler *sampler;
+    bool has_negative_weights;
     Batching batching;
     Progress progress;
 
@@ -33,6 +34,7 @@ typedef struct {
     // The generator makes the fakes of `prepared_slots` updates in one pass.
     size_t prepared_slots;
     float *reals, *conditions; // [prepared_slots x shard x features or condition_width]
+    float *factors;            // [prepared_slots x shard], from sampler_last_factors()
     float *scratch;            // [shard x features]
 
     // The networks as `sample` and `score` use them, once trainer_calibrate() has run.
@@ -60,6 +62,13 @@ static inline float *slot_reals(const Trainer *trainer, size_t slot) {
 static inline float *slot_conditions(const Trainer *trainer, size_t slot) {
     return trainer->conditions + slot * shard_rows(trainer) * condition_width(&trainer->gan.form);
 }
+
+static inline float *slot_factors(const Trainer *trainer, size_t slot) {
+    return trainer->factors + slot * shard_rows(trainer);
+}
+
+// This rank's shard of encoded conditions for fakes that have no real partner.
+void trainer_draw_conditions(const Trainer *trainer, float *conditions, uint64_t minibatch);
 
 static inline void feed_critic(Trainer *trainer, size_t slot, const float *samples,
                                const float *conditions) {

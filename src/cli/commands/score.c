@@ -75,6 +75,9 @@ static Status run(Pool *pool, Operands operands) {
     if (!options_chosen(sets, &data.data) || !options.output)
         return FAIL_USAGE("usage: wgan_dist score %s", score_command.usage);
     if (data.holdout > 0) return FAIL_USAGE("--holdout is for training; score takes every sample");
+    if (data_options_name_weights(&data))
+        return FAIL_USAGE(
+            "--weights is for training; a sample's score does not depend on its weight");
     ThreadPlan threads;
     Model *model;
     Dataset *dataset;

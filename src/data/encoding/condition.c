@@ -2,7 +2,7 @@
 
 #include "data/values/names.h"
 #include "data/values/value_type.h"
-#include "kernel/random.h"
+#include "kernel/random_share.h"
 
 void condition_encode(float *encoded, const Condition *condition, const double *values,
                       size_t count) {
@@ -18,8 +18,7 @@ void condition_encode(float *encoded, const Condition *condition, const double *
 const double *condition_draw(const Condition *condition, uint64_t seed, uint64_t index) {
     const RandomStream stream = {seed, RANDOM_CONDITIONS, 0};
     const size_t last = condition->example_count - 1;
-    // The top 53 bits make a share in [0, 1).
-    const double share = (double)(random_bits(stream, index) >> 11) * 0x1p-53;
+    const double share = random_share(stream, index);
     const size_t example =
         values_search(condition->running_weights, last, share * condition->running_weights[last]);
     return condition->examples + example * condition_value_count(condition);

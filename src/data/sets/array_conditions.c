@@ -5,15 +5,6 @@
 #include "data/sets/condition_fit.h"
 #include "data/sets/file_labels.h"
 
-// Has a count of 0 unless each sample has a file of its own.
-static SampleFiles files_of_samples(const Source *source) {
-    const Location *location = &source->request.location;
-    if (source->nature == ARRAY_PIXELS)
-        return (SampleFiles){source->array.files, source->array.file_count};
-    if (source->file_is_a_sample) return (SampleFiles){location->paths, location->path_count};
-    return (SampleFiles){0};
-}
-
 static Status read_label_file(Pool *pool, Table *labels, const Dataset *dataset,
                               const Request *data) {
     const DataOptions *chosen = data->options;
@@ -58,6 +49,7 @@ Status array_conditions_read(Pool *pool, double **values, Condition *fitted, con
     TRY(read_labels(pool, &labels, dataset, request));
     if (!labels.columns) return OK;
     if (request->known) return condition_extract(pool, values, &request->known->condition, &labels);
+    labels.weights = dataset->weights;
     size_t *picks;
     TRY(POOL_ALLOC(pool, &picks, labels.column_count));
     for (size_t i = 0; i < labels.column_count; i++)

@@ -9,6 +9,7 @@
 #include <xxhash.h>
 
 #include "data/encoding/column_fit.h"
+#include "data/sets/weights.h"
 #include "data/tables/groups.h"
 #include "kernel/random.h"
 
@@ -28,6 +29,8 @@ typedef struct {
     double *spreads;                  // [width], scratch
     double *examples;                 // [rows x width]
     bool *is_shared;                  // [rows x width], for numbers that stay as they are
+    double *weights;                  // [rows], of the real rows and then of their examples
+    double owed, owing_class;         // see share_weight()
     uint64_t seed;
 } Blending;
 
@@ -134,7 +137,20 @@ static void blend_place(const Blending *blending, Range crowd, size_t place, con
     }
 }
 
-static Status blend_crowds(const Blending *blending) {
+// Each example gets its crowd's mean weight. A crowd with a negative total gets none, and the next
+// crowds of its class, which are its neighbours, pay what it owes.
+static void share_weight(Blending *blending, Range crowd) {
+    const double class = blending->first_number ? value_at(blending, crowd.first, 0) : 0;
+    double total = class == blending->owing_class ? -blending->owed : 0;
+    for (size_t i = crowd.first; i < range_end(crowd); i++)
+        total += blending->weights[blending->order[i].row];
+    for (size_t i = crowd.first; i < range_end(crowd); i++)
+        blending->weights[blending->order[i].row] = fmax(total, 0) / (double)crowd.count;
+    blending->owed = fmax(-total, 0);
+    blending->owing_class = class;
+}
+
+static Status blend_crowds(Blending *blending) {
     SCOPED_POOL(scratch);
     Range *uncut; // a stack
     float *weights;
@@ -154,6 +170,7 @@ static Status blend_crowds(const Blending *blending) {
         }
         for (size_t place = blending->first_number; place < blending->width; place++)
             blend_place(blending, part, place, weights);
+        share_weight(blending, part);
     }
     return OK;
 }
@@ -179,7 +196,7 @@ static bool is_number_of(const Blending *blending, const Column *column) {
 }
 
 static Status draw_subsample(Pool *pool, Blending *blending, const double *values,
-                             const Table *table) {
+                             const Table *table, const size_t *picks) {
     const size_t rows = blending->rows, width = blending->width;
     ColumnValues personal = {0};
     for (size_t i = 0; i < table->column_count && !personal.people; i++)
@@ -189,7 +206,7 @@ static Status draw_subsample(Pool *pool, Blending *blending, const double *value
     TRY(POOL_ALLOC(pool, &blending->people, rows));
     TRY(POOL_ALLOC(pool, &blending->order, rows));
     for (size_t i = 0; i < rows; i++) {
-        const size_t row = random_permuted((RandomStream){0, RANDOM_SUBSAMPLE, 0}, i, table->rows);
+        const size_t row = picks[i];
         memcpy(blending->values + i * width, values + row * width, width * sizeof *values);
         blending->people[i] = person_of(&personal, row);
         blending->order[i].row = i;
@@ -199,13 +216,14 @@ static Status draw_subsample(Pool *pool, Blending *blending, const double *value
     return OK;
 }
 
-static Status make_up_rows(Condition *condition, const double *values, const Table *table) {
+static Status make_up_rows(Condition *condition, const double *values, const Table *table,
+                           const Subsample *subsample) {
     SCOPED_POOL(scratch);
     const size_t rows = condition->example_count, width = condition_value_count(condition);
     Blending blending = {rows, width, condition_first_number(condition),
-                         .examples = condition->examples};
+                         .examples = condition->examples, .weights = subsample->weights};
     double *scores;
-    TRY(draw_subsample(&scratch, &blending, values, table));
+    TRY(draw_subsample(&scratch, &blending, values, table, subsample->rows));
     TRY(POOL_ALLOC(&scratch, &blending.ranks, rows * width));
     TRY(POOL_ALLOC(&scratch, &blending.is_shared, rows * width));
     TRY(POOL_ALLOC(&scratch, &blending.spreads, width));
@@ -221,25 +239,65 @@ static Status make_up_rows(Condition *condition, const double *values, const Tab
     return OK;
 }
 
-Status condition_make_examples(Pool *pool, Condition *condition, const double *values,
-                               const Table *table) {
-    const size_t count =
-        condition->numbers ? min_size(table->rows, MOST_EXAMPLES) : condition->classes;
-    condition->example_count = count;
-    TRY(POOL_ALLOC(pool, &condition->examples, count * condition_value_count(condition)));
-    TRY(POOL_ALLOC(pool, &condition->running_weights, count));
-    double *weights = condition->running_weights;
-    if (condition->numbers) {
-        for (size_t i = 0; i < count; i++)
-            weights[i] = (double)(i + 1);
-        return make_up_rows(condition, values, table);
-    }
-    // With classes alone, each is an example with its count as weight.
-    for (size_t row = 0; row < table->rows; row++)
-        weights[(size_t)values[row]]++;
-    for (size_t i = 0; i < count; i++) {
-        condition->examples[i] = (double)i;
-        if (i > 0) weights[i] += weights[i - 1];
+static Status choose_rows(Pool *pool, Subsample *subsample, const Table *table) {
+    if (table->weights)
+        return weights_subsample(pool, subsample, table->weights, table->rows, MOST_EXAMPLES, 0);
+    subsample->count = min_size(table->rows, MOST_EXAMPLES);
+    TRY(POOL_ALLOC(pool, &subsample->rows, subsample->count));
+    TRY(POOL_ALLOC(pool, &subsample->weights, subsample->count));
+    for (size_t i = 0; i < subsample->count; i++) {
+        subsample->rows[i] =
+            random_permuted((RandomStream){0, RANDOM_SUBSAMPLE, 0}, i, table->rows);
+        subsample->weights[i] = 1;
     }
     return OK;
+}
+
+// Gives each class the total of its rows' weights, or their number.
+static Status weigh_classes(Pool *pool, double **totals, const Condition *condition,
+                            const double *values, const Table *table) {
+    const size_t width = condition_value_count(condition);
+    TRY(POOL_ALLOC(pool, totals, condition->classes));
+    for (size_t row = 0; condition->classes && row < table->rows; row++)
+        (*totals)[(size_t)values[row * width]] += table->weights ? table->weights[row] : 1;
+    for (size_t i = 0; i < condition->classes; i++)
+        if ((*totals)[i] < 0)
+            return FAIL(
+                "the weights of the class '%s' have a negative total, so it has no "
+                "distribution to learn; merge it with another, or give its samples weight 0",
+                condition->class_names[i]);
+    return OK;
+}
+
+static Status allocate_examples(Pool *pool, Condition *condition, size_t count) {
+    condition->example_count = count;
+    TRY(POOL_ALLOC(pool, &condition->examples, count * condition_value_count(condition)));
+    return POOL_ALLOC(pool, &condition->running_weights, count);
+}
+
+static Status accumulate_weights(Condition *condition, const double *weights) {
+    double total = 0;
+    for (size_t i = 0; i < condition->example_count; i++) {
+        total += weights[i];
+        condition->running_weights[i] = total;
+    }
+    return total > 0 ? OK : FAIL("the weights cancel so nearly that no condition is left to draw");
+}
+
+Status condition_make_examples(Pool *pool, Condition *condition, const double *values,
+                               const Table *table) {
+    SCOPED_POOL(scratch);
+    double *class_totals;
+    TRY(weigh_classes(&scratch, &class_totals, condition, values, table));
+    if (!condition->numbers) { // so each class is an example
+        TRY(allocate_examples(pool, condition, condition->classes));
+        for (size_t i = 0; i < condition->classes; i++)
+            condition->examples[i] = (double)i;
+        return accumulate_weights(condition, class_totals);
+    }
+    Subsample subsample;
+    TRY(choose_rows(&scratch, &subsample, table));
+    TRY(allocate_examples(pool, condition, subsample.count));
+    TRY(make_up_rows(condition, values, table, &subsample));
+    return accumulate_weights(condition, subsample.weights);
 }

@@ -4,6 +4,7 @@
 #include "comm/comm.h"
 #include "comm/node.h"
 #include "data/sets/dataset_private.h"
+#include "data/sets/dataset_weights.h"
 
 enum { READ_BYTES = 1 << 20 };
 
@@ -68,7 +69,7 @@ size_t dataset_complete_before(const Dataset *dataset, size_t in_files) {
 }
 
 Status dataset_describe(Pool *pool, const char **text, const Dataset *dataset) {
-    const char *held_out = "", *place = "", *reading;
+    const char *held_out = "", *place = "", *reading, *weights;
     if (dataset->held_out_count)
         TRY(pool_format(pool, &held_out, " and %zu held out", dataset->held_out_count));
     if (!dataset->memory)
@@ -76,8 +77,9 @@ Status dataset_describe(Pool *pool, const char **text, const Dataset *dataset) {
                         (double)dataset->stored_count * (double)dataset->sample_bytes / 0x1p20,
                         (double)dataset->budget / 0x1p20));
     TRY(codec_describe(pool, &reading, dataset->codec, false));
-    return pool_format(pool, text, "%s: %zu samples%s%s\n%s", dataset->name, dataset_count(dataset),
-                       held_out, place, reading);
+    TRY(dataset_describe_weights(pool, &weights, dataset));
+    return pool_format(pool, text, "%s: %zu samples%s%s\n%s%s", dataset->name,
+                       dataset_count(dataset), held_out, place, reading, weights);
 }
 
 Status dataset_set_incomplete(Pool *pool, Dataset *dataset, const Range *ranges, size_t count) {

@@ -20,8 +20,8 @@ Status dataset_open(Pool *pool, Dataset **dataset, const DataOptions *options, c
 Status dataset_reopen(Pool *pool, Dataset **dataset, const DataOptions *options, const Codec *known,
                       const DataFacts *facts);
 
-// Makes the paths in the options absolute, so that they hold in any folder.
-Status dataset_absolute_options(Pool *pool, DataOptions *options);
+// Makes the paths in the options that opened a data set absolute, so that they hold in any folder.
+Status dataset_absolute_options(Pool *pool, DataOptions *options, const Dataset *dataset);
 
 // Collective. Uniform random samples of this form, for benchmarks.
 Status dataset_random(Pool *pool, Dataset **dataset, const SampleForm *form, size_t count);
@@ -29,7 +29,7 @@ Status dataset_random(Pool *pool, Dataset **dataset, const SampleForm *form, siz
 const Codec *dataset_codec(const Dataset *dataset);
 size_t dataset_count(const Dataset *dataset);          // samples that training sees
 size_t dataset_held_out_count(const Dataset *dataset); // by --holdout, whatever the seed
-uint64_t dataset_fingerprint(const Dataset *dataset);  // of the content, conditions too
+uint64_t dataset_fingerprint(const Dataset *dataset);  // of the content, conditions and weights too
 
 const DataFacts *dataset_facts(const Dataset *dataset);
 

@@ -13,6 +13,7 @@
 #include "data/sets/restack.h"
 #include "data/sets/scan.h"
 #include "data/sets/shuffle.h"
+#include "data/sets/weights_read.h"
 
 static Status check_options(const Request *request, const Source *source) {
     const DataOptions *options = request->options;
@@ -117,7 +118,9 @@ Status dataset_open_array(Pool *pool, Dataset *dataset, const Request *request,
     if (!is_known && source->shape.axes == 0)
         log_note("each number of %s is read as a sample; --window LENGTH cuts it into signals",
                  dataset->name);
-    double *conditions = NULL;
+    double *conditions = NULL, *weights = NULL;
+    if (comm_rank() == 0) TRY(weights_read_for_array(&scratch, &weights, source, request));
+    TRY(dataset_share_weights(pool, dataset, weights));
     if (comm_rank() == 0)
         TRY(array_conditions_read(&scratch, &conditions, &fitted.condition, dataset, request));
     TRY(reserve_memory(pool, dataset, options));

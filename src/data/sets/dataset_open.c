@@ -10,14 +10,14 @@
 #include "data/sets/holdout.h"
 #include "kernel/random.h"
 
-static void hash_conditions(Dataset *dataset) {
-    const size_t width = condition_value_count(&dataset->codec->condition);
-    const size_t bytes = dataset->stored_count * width * sizeof *dataset->conditions;
+// `values` is [stored_count x width].
+static void add_to_fingerprints(Dataset *dataset, const double *values, size_t width) {
+    const size_t bytes = dataset->stored_count * width * sizeof *values;
     if (bytes == 0) return;
-    dataset->fingerprint = XXH3_64bits_withSeed(dataset->conditions, bytes, dataset->fingerprint);
+    dataset->fingerprint = XXH3_64bits_withSeed(values, bytes, dataset->fingerprint);
     if (dataset->format_1_fingerprint)
         dataset->format_1_fingerprint =
-            XXH3_64bits_withSeed(dataset->conditions, bytes, dataset->format_1_fingerprint);
+            XXH3_64bits_withSeed(values, bytes, dataset->format_1_fingerprint);
 }
 
 Status dataset_reopen(Pool *pool, Dataset **opened, const DataOptions *options, const Codec *known,
@@ -40,9 +40,12 @@ Status dataset_reopen(Pool *pool, Dataset **opened, const DataOptions *options, 
     TRY(is_table ? dataset_open_table(pool, dataset, &request)
                  : dataset_open_array(pool, dataset, &request, facts));
 
-    hash_conditions(dataset);
+    add_to_fingerprints(dataset, dataset->conditions,
+                        condition_value_count(&dataset->codec->condition));
+    if (dataset->weights) add_to_fingerprints(dataset, dataset->weights, 1);
     dataset->facts.holds_out_groups = facts ? facts->holds_out_groups : dataset->group_count > 1;
-    return holdout_choose(pool, dataset, options->holdout);
+    TRY(holdout_choose(pool, dataset, options->holdout));
+    return dataset_sum_weights(pool, dataset);
 }
 
 Status dataset_open(Pool *pool, Dataset **opened, const DataOptions *options, const Codec *known) {
@@ -60,13 +63,14 @@ static Status make_absolute(Pool *pool, const char **text) {
     return pool_format(pool, text, "%s/%s", folder, *text);
 }
 
-Status dataset_absolute_options(Pool *pool, DataOptions *options) {
-    SCOPED_POOL(scratch);
-    Location location;
-    bool is_table;
-    TRY(location_find(&scratch, &location, options->data));
-    TRY(location_holds_table(&is_table, &location));
+Status dataset_absolute_options(Pool *pool, DataOptions *options, const Dataset *dataset) {
+    const bool is_table = dataset->source == NULL;
+    const char *const relative_data = options->data;
     TRY(make_absolute(pool, &options->data));
+    // A column may be named by its path in an HDF5 file, which must stay under that of the data.
+    if (dataset->weights && (!dataset->weights_are_a_column ||
+                             strncmp(options->weights, relative_data, strlen(relative_data)) == 0))
+        TRY(make_absolute(pool, &options->weights));
     return is_table ? OK : make_absolute(pool, &options->condition); // a table's names its columns
 }
 

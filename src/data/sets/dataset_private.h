@@ -7,6 +7,7 @@
 #include "data/formats/source.h"
 #include "data/sets/dataset.h"
 #include "data/sets/node_file.h"
+#include "data/sets/weights.h"
 
 struct Dataset {
     const char *name;
@@ -29,10 +30,20 @@ struct Dataset {
     double *groups; // [stored_count], one copy a node; NULL unless rows share an identifier
     size_t group_count;
     size_t *stored_indices; // of each sample in the public order; NULL unless groups are held out
+
+    double *weights;         // [stored_count], one copy a node; NULL if there are none
+    double *running_weights; // [training samples], of their magnitudes, in the public order
+    WeightSums training_weights, held_out_weights;
+    bool weights_are_a_column;
 };
 
 // Collective. Puts rank 0's `count` values into one copy a node.
 Status dataset_share(Pool *pool, double **shared, const double *values, size_t count);
+
+// Collective. The first takes rank 0's weights, which may be NULL. The second follows the choice of
+// the held-out samples.
+Status dataset_share_weights(Pool *pool, Dataset *dataset, const double *weights);
+Status dataset_sum_weights(Pool *pool, Dataset *dataset);
 
 Status dataset_set_incomplete(Pool *pool, Dataset *dataset, const Range *ranges, size_t count);
 

@@ -6,6 +6,7 @@
 #include "comm/comm.h"
 #include "data/encoding/column_fit.h"
 #include "data/sets/condition_fit.h"
+#include "data/sets/weights_read.h"
 #include "data/tables/groups.h"
 #include "data/values/text.h"
 #include "kernel/random.h"
@@ -151,6 +152,7 @@ Status dataset_open_table(Pool *pool, Dataset *dataset, const Request *request) 
         Request reading = *request;
         if (reading.known && !reading.known->columns) reading.known = NULL;
         TRY(table_read(table_pool, &table, &reading));
+        TRY(weights_read_for_table(&scratch, &table, &dataset->weights_are_a_column, request));
         TRY(status_in(match_codec(table_pool, fitted, &table, request), "%s", dataset->name));
         TRY(status_in(condition_extract(&scratch, &conditions, &codec->condition, &table), "%s",
                       dataset->name));
@@ -168,6 +170,7 @@ Status dataset_open_table(Pool *pool, Dataset *dataset, const Request *request) 
     dataset->type = VALUE_FLOAT64;
     dataset->memory = (char *)values;
     dataset->fingerprint = XXH3_64bits(values, table.rows * dataset->sample_bytes);
+    TRY(dataset_share_weights(pool, dataset, table.weights));
     return dataset_share(pool, &dataset->conditions, conditions,
                          table.rows * condition_value_count(&codec->condition));
 }

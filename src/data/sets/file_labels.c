@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "data/sets/condition_fit.h"
 #include "data/sets/name_index.h"
+#include "data/tables/weight_column.h"
 #include "data/values/names.h"
 
 enum { HEADER_NO = 1, HEADER_YES }; // of DataOptions.header
@@ -136,14 +137,6 @@ static Status read_text_table(Pool *pool, NamedRows *rows, const Request *labels
                 labels->location.text);
 }
 
-static void remove_column(Table *table, size_t index) {
-    const size_t width = table->column_count--;
-    memmove(table->columns + index, table->columns + index + 1,
-            (width - index - 1) * sizeof *table->columns);
-    for (size_t from = 0, to = 0; from < table->rows * width; from++)
-        if (from % width != index) table->values[to++] = table->values[from];
-}
-
 static Status column_names_files(bool *answer, const Column *column, SampleFiles files) {
     *answer = column->category_count > 0 && name_has_file_extension(column->categories[0]);
     if (*answer || column->category_count < files.count) return OK;
@@ -182,10 +175,18 @@ static Status read_other_table(Pool *pool, NamedRows *rows, const Request *label
             const double category = table->values[row * table->column_count + index];
             rows->names[row] = isnan(category) ? "" : column->categories[(size_t)category];
         }
-        remove_column(table, index);
+        table_remove_column(table, index);
         return OK;
     }
     return refuse_unread_names(labels);
+}
+
+SampleFiles files_of_samples(const Source *source) {
+    const Location *location = &source->request.location;
+    if (source->nature == ARRAY_PIXELS)
+        return (SampleFiles){source->array.files, source->array.file_count};
+    if (source->file_is_a_sample) return (SampleFiles){location->paths, location->path_count};
+    return (SampleFiles){0};
 }
 
 Status file_labels_read(Pool *pool, Table *table, const Request *labels, SampleFiles files,
@@ -196,6 +197,7 @@ Status file_labels_read(Pool *pool, Table *table, const Request *labels, SampleF
             : read_other_table(pool, &rows, labels, files, model));
     *table = rows.table;
     if (!rows.names) return OK;
-    return status_in(put_in_file_order(pool, table, &rows, files), "--condition %s",
-                     labels->location.text);
+    const Status ordered = put_in_file_order(pool, table, &rows, files);
+    if (labels->options->data_is_weights) return ordered; // its reader names the option
+    return status_in(ordered, "--condition %s", labels->location.text);
 }

@@ -111,7 +111,8 @@ static Range take_span(const ReadAhead *reader, const Segment *segment, size_t *
     Range span = {segment->wanted[(*slot)++].stored, 1};
     for (; *slot < segment->count; ++*slot) {
         const size_t next = segment->wanted[*slot].stored;
-        if (next - range_end(span) > reader->widest_gap ||
+        // A sample with a large weight is wanted several times, so `next` may be in the span.
+        if (next > range_end(span) + reader->widest_gap ||
             next - span.first >= reader->longest_span)
             break;
         span.count = next + 1 - span.first;

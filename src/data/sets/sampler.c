@@ -1,5 +1,7 @@
 #include "data/sets/sampler.h"
 
+#include <math.h>
+
 #include "comm/comm.h"
 #include "data/sets/read_ahead.h"
 #include "kernel/threads.h"
@@ -33,12 +35,17 @@ static void encode(float *samples, const Sampler *sampler, const void *stored, u
                         dataset->type, noise_key);
 }
 
+static void encode_condition(float *conditions, const Dataset *dataset, size_t stored, size_t i) {
+    const Condition *condition = &dataset->codec->condition;
+    condition_encode(conditions + i * condition_width(&dataset->codec->form), condition,
+                     dataset->conditions + stored * condition_value_count(condition), 1);
+}
+
 // Finding all the samples first lets the memory fetch them side by side.
 static void draw_part(Sampler *sampler, float *samples, float *conditions, uint64_t first,
                       Range part) {
     const Dataset *dataset = sampler->shuffle.dataset;
-    const Codec *codec = dataset->codec;
-    const size_t width = condition_width(&codec->form);
+    const size_t width = condition_width(&dataset->codec->form);
     for (size_t i = part.first; i < range_end(part); i++) {
         sampler->stored[i] = shuffle_stored_index(&sampler->shuffle, first + i);
         if (dataset->memory)
@@ -48,10 +55,7 @@ static void draw_part(Sampler *sampler, float *samples, float *conditions, uint6
         const size_t stored = sampler->stored[i];
         if (dataset->memory)
             encode(samples, sampler, dataset->memory + stored * dataset->sample_bytes, first, i);
-        if (conditions && width)
-            condition_encode(
-                conditions + i * width, &codec->condition,
-                dataset->conditions + stored * condition_value_count(&codec->condition), 1);
+        if (conditions && width) encode_condition(conditions, dataset, stored, i);
     }
 }
 
@@ -69,4 +73,20 @@ Status sampler_draw(Sampler *sampler, float *samples, float *conditions, uint64_
         encode(samples, sampler, stored, first, i);
     }
     return OK;
+}
+
+void sampler_draw_conditions(const Sampler *sampler, float *conditions, uint64_t minibatch) {
+    const uint64_t first = minibatch * sampler->batch + sampler->shard.first;
+    for (size_t i = 0; i < sampler->shard.count; i++)
+        encode_condition(conditions, sampler->shuffle.dataset,
+                         shuffle_stored_index(&sampler->shuffle, first + i), i);
+}
+
+void sampler_last_factors(const Sampler *sampler, float *factors) {
+    const Dataset *dataset = sampler->shuffle.dataset;
+    const WeightSums *sums = &dataset->training_weights;
+    for (size_t i = 0; i < sampler->shard.count; i++)
+        factors[i] = sums->negatives ? (float)copysign(sums->absolute / sums->net,
+                                                       dataset->weights[sampler->stored[i]])
+                                     : 1;
 }

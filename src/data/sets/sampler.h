@@ -12,3 +12,10 @@ Status sampler_create(Pool *pool, Sampler **sampler, Dataset *dataset, uint64_t 
 // alone. Any order works, and rising order is the fast one for data on disk. `conditions` may be
 // NULL.
 Status sampler_draw(Sampler *sampler, float *samples, float *conditions, uint64_t minibatch);
+
+// The same conditions, without the samples.
+void sampler_draw_conditions(const Sampler *sampler, float *conditions, uint64_t minibatch);
+
+// What each sample of the last sampler_draw() counts for in a mean: 1, unless some weights are
+// negative. Samples are drawn by magnitude, so a factor is the sign, scaled to a mean of 1.
+void sampler_last_factors(const Sampler *sampler, float *factors);

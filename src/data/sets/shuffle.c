@@ -1,9 +1,13 @@
 #include "data/sets/shuffle.h"
 
-#include "kernel/random.h"
+#include <math.h>
+
+#include "kernel/random_share.h"
 
 enum { SMALLEST_BLOCK = 1 << 20, LARGEST_BLOCK = 8 << 20, FEWEST_BLOCKS = 28 };
 enum { WINDOW_BYTES = FEWEST_BLOCKS * LARGEST_BLOCK }; // the order of every run depends on this
+
+enum { STRETCH_ROUND = 5 }; // of the stream of subsamples, after those of weighted_pick.c
 
 // Whole chunks where they are small, and equal parts of one where a window would mix too few.
 size_t shuffle_choose_block(const Source *source) {
@@ -21,6 +25,18 @@ Shuffle shuffle_create(const Dataset *dataset, uint64_t seed) {
                      block ? divide_up(count, window) : 1};
 }
 
+// The weights are laid end to end and cut into `count` equal stretches. This takes the sample at a
+// random point of one. Neighbouring stretches give neighbouring samples, which keeps blocks whole.
+static size_t sample_in_stretch(const Shuffle *shuffle, size_t stretch, uint64_t position) {
+    const double *running = shuffle->dataset->running_weights;
+    const double total = running[shuffle->count - 1];
+    const RandomStream stream = {shuffle->seed, RANDOM_SUBSAMPLE, STRETCH_ROUND};
+    // Above 0, so that a first sample of weight zero is never found.
+    const double within = 1 - random_share(stream, position);
+    const double point = ((double)stretch + within) * (total / (double)shuffle->count);
+    return values_search(running, shuffle->count, fmin(point, total));
+}
+
 size_t shuffle_stored_index(const Shuffle *shuffle, uint64_t position) {
     const size_t count = shuffle->count, windows = shuffle->windows,
                  blocks = count / shuffle->block;
@@ -36,5 +52,6 @@ size_t shuffle_stored_index(const Shuffle *shuffle, uint64_t position) {
         index = random_permuted(stream, index / shuffle->block, blocks) * shuffle->block +
                 index % shuffle->block;
     }
+    if (shuffle->dataset->weights) index = sample_in_stretch(shuffle, index, position);
     return dataset_stored_index(shuffle->dataset, index);
 }

@@ -3,6 +3,9 @@
 // A large array is shuffled in two stages, its blocks and then the samples within each window of
 // blocks, so that it can be read from disk in big pieces. The order is the same in
 // memory and on disk.
+//
+// With weights an epoch has as many positions, and each sample takes a number of them in proportion
+// to the magnitude of its weight.
 #pragma once
 
 #include "data/sets/dataset_private.h"

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "data/tables/header_meaning.h"
+#include "data/tables/weight_column.h"
 #include "data/values/names.h"
 #include "data/values/text.h"
 
@@ -129,5 +130,6 @@ Status column_choices_find(Pool *pool, int **choices, Table *table, const Reques
     TRY(choose_for_groups(*choices, table, request));
     for (size_t i = 0; request->drops && i < table->column_count; i++)
         if (request->drops[i]) (*choices)[i] = CHOICE_DROP;
-    return request->known ? follow_known(*choices, table, request) : OK;
+    if (request->known) TRY(follow_known(*choices, table, request));
+    return weight_column_choose(*choices, table, request);
 }

@@ -17,6 +17,7 @@ typedef struct {
     double *values; // [rows x column_count]
     bool has_header;
     Groups groups;
+    double *weights; // [rows], or NULL
 } Table;
 
 // Finds a column by name, or fails with the nearest name.
