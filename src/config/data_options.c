@@ -45,6 +45,10 @@ static const Option options[] = {
      .help = "read a table's columns as real, integer, category, date, dmy, mdy, identifier or "
              "text, or drop them",
      .fixed = true},
+    {"rules", OPTION_TEXT, AT(rules), "RULE,...",
+     .help = "add rules such as 'end >= start' to those found in a table, drop one with 'no NAME', "
+             "or all with 'none'",
+     .fixed = true},
     {"missing", OPTION_TEXT, AT(missing), "TEXT",
      .help = "one more spelling of a missing value in a table, such as -999", .fixed = true},
     {"header", OPTION_CHOICE, AT(header), "ANSWER",

@@ -19,6 +19,7 @@ typedef struct {
     int transform; // 0, or one more than a Curve
     const char *image_size;
     const char *columns;
+    const char *rules;
     const char *missing;
     int header; // 0, or one more than whether there is one
     int64_t memory;
