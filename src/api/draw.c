@@ -11,18 +11,24 @@ Status drawn_create(Pool *pool, Drawn *drawn, const Codec *codec, size_t count) 
     return POOL_ALLOC(pool, &drawn->encoded_conditions, count * condition_width(&codec->form));
 }
 
+void number_identifiers(double *values, const Codec *codec, Range rows) {
+    for (size_t i = 0; i < codec->value_count; i++) {
+        if (codec->columns[i].kind != COLUMN_IDENTIFIER) continue;
+        for (size_t row = 0; row < rows.count; row++)
+            values[row * codec->value_count + i] = (double)(rows.first + row + 1);
+    }
+}
+
 // Numbers the identifiers, and gives the numeric conditions exactly as they were asked for.
 static void complete_rows(const Drawn *drawn, const Codec *codec, Draw draw) {
     const size_t width = condition_value_count(&codec->condition);
-    const int first_number = codec->condition.classes ? 1 : 0; // a class comes first
+    const int first_number = (int)condition_first_number(&codec->condition);
+    number_identifiers(drawn->values, codec, (Range){draw.first, draw.count});
     for (size_t i = 0; i < codec->value_count; i++) {
-        const Column *column = &codec->columns[i];
-        const bool is_given = column->condition >= first_number;
-        for (size_t row = 0; row < draw.count; row++) {
-            double *value = &drawn->values[row * codec->value_count + i];
-            if (column->kind == COLUMN_IDENTIFIER) *value = (double)(draw.first + row + 1);
-            if (is_given) *value = drawn->conditions[row * width + column->condition];
-        }
+        const int place = codec->columns[i].condition;
+        if (place < first_number) continue;
+        for (size_t row = 0; row < draw.count; row++)
+            drawn->values[row * codec->value_count + i] = drawn->conditions[row * width + place];
     }
 }
 

@@ -20,3 +20,6 @@ typedef struct {
 Status drawn_create(Pool *pool, Drawn *drawn, const Codec *codec, size_t count);
 
 Status draw_samples(const Drawn *drawn, const Model *model, Draw draw);
+
+// Gives a table's identifiers the numbers of `rows`, counted from 1.
+void number_identifiers(double *values, const Codec *codec, Range rows);

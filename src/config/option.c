@@ -147,6 +147,11 @@ Status options_set(Pool *pool, const OptionSet *sets, const char *name, const ch
     const Option *option;
     const OptionSet *set;
     TRY(options_find(&option, &set, sets, name));
+    if (option->is_list && *(OptionMask *)set->values & bit_of(set, option)) {
+        const char *earlier;
+        TRY(option_format(pool, &earlier, set, option));
+        TRY(pool_format(pool, &text, "%s,%s", earlier, text));
+    }
     *(OptionMask *)set->values |= bit_of(set, option);
     return store(pool, set, option, text);
 }

@@ -30,6 +30,7 @@ typedef struct {
     const char *const *choices; // ends with NULL
     char letter;                // the short form, if any
     bool fixed;                 // affects the result, so a continued run may not change it
+    bool is_list;               // if it is given again, its texts are joined by commas
 } Option;
 
 typedef struct {

@@ -3,6 +3,7 @@
 #include <sys/random.h>
 
 #include "api/draw.h"
+#include "api/sieve.h"
 #include "base/files.h"
 #include "base/log.h"
 #include "cli/command.h"
@@ -20,7 +21,7 @@ enum { DEFAULT_COUNT = 1000, MOST_PICTURE_VALUES = 1 << 25, MOST_PICTURE_TILES =
 typedef struct {
     OptionMask chosen;
     int64_t count, seed, offset;
-    const char *output, *label, *latent;
+    const char *output, *label, *where, *latent;
 } SampleOptions;
 
 #define AT(member) offsetof(SampleOptions, member)
@@ -36,6 +37,9 @@ static const Option option_rows[] = {
      .help = "start this far into the sequence"},
     {"label", OPTION_TEXT, AT(label), "VALUES|FILE",
      .help = "a conditional model's class or numbers, or a file with a row for each sample"},
+    {"where", OPTION_TEXT, AT(where), "TESTS", .is_list = true,
+     .help = "only a table's rows that meet tests such as 'sex=female,age>=40', with = != < <= > "
+             "or >=; may be repeated"},
     {"latent", OPTION_TEXT, AT(latent), "FILE",
      .help = "an array with a latent vector for each sample"},
     {0},
@@ -51,6 +55,7 @@ typedef struct {
     Labels labels;   // without rows unless --label is given
     Source *latents; // NULL unless --latent is given
     size_t count;
+    Sieve *sieve; // NULL unless --where is given
 } Job;
 
 static Status open_latents(Pool *pool, Job *job) {
@@ -81,6 +86,20 @@ static Status choose_seed(void) {
         return FAIL_ERRNO("cannot get a fresh seed; give --seed");
     options.seed &= ((int64_t)1 << 48) - 1; // short enough to type, too many to meet by chance
     return comm_broadcast(&options.seed, sizeof options.seed, 0);
+}
+
+static Status open_sieve(Pool *pool, Job *job) {
+    Where *where;
+    if (!options.where) return FAIL_USAGE("--where needs a test, such as 'age>40'");
+    TRY(POOL_ALLOC(pool, &where, 1));
+    TRY(where_parse(pool, where, job->model->codec, options.where));
+    if (job->latents || job->labels.is_file)
+        return FAIL_USAGE("--where passes over rows, so it cannot go with the file of %s, which "
+                          "has a row for each sample",
+                          job->latents ? "--latent" : "--label");
+    const SievePlan plan = {job->model, where, job->labels.values, options.seed,
+                            .wanted = {options.offset, job->count}};
+    return sieve_create(pool, &job->sieve, plan);
 }
 
 static Status read_latents(Pool *pool, float **latents, const Job *job, Range rows) {
@@ -122,10 +141,16 @@ static Status write_picture(Pool *pool, const Job *job) {
     if (job->count > most)
         return FAIL_USAGE("a picture holds at most %zu of these samples; write more as .npy or .h5",
                           most);
-    if (comm_rank() != 0) return OK;
+    const Range mine = {0, comm_rank() == 0 ? job->count : 0};
     Drawn drawn;
-    TRY(drawn_create(pool, &drawn, codec, job->count));
-    TRY(draw_rows(&drawn, job, (Range){0, job->count}));
+    TRY(drawn_create(pool, &drawn, codec, mine.count));
+    if (job->sieve) {
+        TRY(sieve_take(job->sieve, drawn.values, job->count, mine));
+        codec_encode(drawn.encoded, codec, drawn.values, mine.count);
+    } else if (mine.count) {
+        TRY(draw_rows(&drawn, job, mine));
+    }
+    if (comm_rank() != 0) return OK;
     return picture_write(options.output, codec, drawn.encoded, NULL, job->count);
 }
 
@@ -140,7 +165,13 @@ static Status write_samples(Pool *pool, const Job *job) {
     if (labels_path) TRY(refuse_to_overwrite(labels_path, sets, &job->model->settings));
     TRY(drawn_create(pool, &drawn, codec, comm_share(output_round(output)).count));
     for (size_t first = 0; first < job->count; first += output_round(output)) {
-        TRY(draw_rows(&drawn, job, output_rows(output, first)));
+        const Range rows = output_rows(output, first);
+        const size_t round = min_size(output_round(output), job->count - first);
+        if (job->sieve)
+            TRY(sieve_take(job->sieve, drawn.values, round,
+                           (Range){rows.first - first, rows.count}));
+        else
+            TRY(draw_rows(&drawn, job, rows));
         TRY(output_write(output, drawn.values, drawn.conditions));
     }
     TRY(output_commit(output));
@@ -168,7 +199,11 @@ static Status run(Pool *pool, Operands operands) {
     if (options.latent) TRY(agree_on_count(&job, options.latent, job.latents->count));
     if (job.count == 0) job.count = is_picture ? picture_sample_count(model->codec) : DEFAULT_COUNT;
     TRY(choose_seed());
+    if (options_chosen(sets, &options.where)) TRY(open_sieve(pool, &job));
     TRY(is_picture ? write_picture(pool, &job) : write_samples(pool, &job));
+    if (job.sieve)
+        log_note("%.3g%% of the rows that were drawn met --where",
+                 100 * (double)(options.offset + job.count) / (double)sieve_rows_tried(job.sieve));
     if (comm_rank() == 0)
         printf("Wrote %zu samples to %s, from step %lld with --seed %lld\n", job.count,
                options.output, (long long)model->step, (long long)options.seed);
