@@ -74,7 +74,7 @@ SPELLINGS = {
 def clean(tmp_path_factory):
     folder = tmp_path_factory.mktemp("clean")
     description = info(folder, csv())
-    run("--data", folder / "table.csv", "--out", folder / "run", *QUICK)
+    run("--data", folder / "table.csv", "--out", folder / "run", "--seed", 3, *QUICK)
     return folder, description
 
 

@@ -1,5 +1,7 @@
 #include <math.h>
+#include <time.h>
 
+#include "base/numbers.h"
 #include "check.h"
 #include "data/encoding/column_fit.h"
 #include "kernel/random.h"
@@ -77,4 +79,38 @@ Test(columns, knots_keep_the_mean_and_tell_no_ones_value) {
             sampled_mean += column_quantile(&column, normal_score((i + 0.5) / ROWS)) / ROWS;
         cr_assert_float_eq(sampled_mean / mean, 1, 0.01, "%g", sampled_mean / mean);
     }
+}
+
+// Dates over 20 years, of which 2 in 5 are the first of a month. All are between 9 and 17 o'clock.
+Test(columns, dates_come_back_and_independent_scores_keep_their_heaps) {
+    SCOPED_POOL(pool);
+    float draws[3 * ROWS], scores[3 * ROWS];
+    double dates[ROWS];
+    random_uniform(draws, (RandomStream){0}, 0, COUNT_OF(draws));
+    random_normal(scores, (RandomStream){.seed = 1}, 0, COUNT_OF(scores));
+    for (size_t i = 0; i < ROWS; i++) {
+        struct tm parts = {.tm_year = 90, .tm_hour = 9, .tm_sec = (int)(8 * 3600 * draws[3 * i])};
+        const bool is_first = draws[3 * i + 1] < 0.4;
+        parts.tm_mon = is_first ? (int)(240 * draws[3 * i + 2]) : 0;
+        parts.tm_mday = is_first ? 1 : 1 + (int)(7305 * draws[3 * i + 2]);
+        dates[i] = (double)timegm(&parts);
+    }
+    Column column = {"x", COLUMN_DATE, .step = 1, .low = NAN, .high = NAN, .condition = -1};
+    ASSERT_OK(column_fit(&pool, &column, &(ColumnValues){dates, ROWS, 1, NULL}));
+    cr_assert_eq(column_features(&column), 3);
+    int moved = 0, firsts = 0, seconds = 0;
+    for (size_t i = 0; i < ROWS; i++) {
+        float features[3];
+        column_encode(features, &column, dates[i], draws[(3 * i + 4) % COUNT_OF(draws)]);
+        if (fabs(column_decode(&column, features) - dates[i]) > 60) moved++;
+        const time_t date = (time_t)column_decode(&column, scores + 3 * i);
+        struct tm parts;
+        gmtime_r(&date, &parts);
+        cr_assert(parts.tm_hour >= 9 && parts.tm_hour < 17);
+        if (parts.tm_mday == 1) firsts++;
+        if (parts.tm_mday == 2) seconds++;
+    }
+    cr_assert_lt(moved, ROWS / 100);
+    cr_assert_float_eq((double)firsts / ROWS, 0.42, 0.04);
+    cr_assert_float_eq((double)seconds / ROWS, 0.02, 0.012);
 }

@@ -36,8 +36,8 @@ static Status name_features(Pool *pool, const char ***names, const Column *colum
     TRY(POOL_ALLOC(pool, names, column_features(column)));
     for (size_t i = 0; i < column_features(column); i++) {
         const char **name = &(*names)[i];
-        if (i == choices)
-            *name = " score";
+        if (i >= choices)
+            TRY(pool_format(pool, name, " score %zu", i - choices));
         else if (i == column->level_count)
             *name = " other number";
         else if (isnan(column->levels[i]))

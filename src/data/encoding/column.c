@@ -6,8 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <xxhash.h>
 
 #include "base/numbers.h"
+#include "data/encoding/column_calendar.h"
+#include "data/encoding/column_knots.h"
 #include "data/values/value_type.h"
 
 const char *const column_kind_names[] = {"real",       "integer", "date", "category",
@@ -22,9 +25,13 @@ size_t column_choices(const Column *column) {
     return is_generated(column) && choices > 1 ? choices : 0;
 }
 
+static size_t score_count(const Column *column) {
+    if (!is_generated(column) || !column->knot_count) return 0;
+    return column->calendar ? calendar_scores(column->calendar) : 1;
+}
+
 size_t column_features(const Column *column) {
-    const size_t scores = is_generated(column) && column->knot_count ? 1 : 0;
-    return column_choices(column) + scores;
+    return column_choices(column) + score_count(column);
 }
 
 static size_t present_levels(const Column *column) {
@@ -39,22 +46,6 @@ size_t column_find_level(const Column *column, double value) {
     return at < present && column->levels[at] == value ? at : column->level_count;
 }
 
-// The polyline through (from, to), which is level beyond its ends. `at` is where values_search()
-// finds `x` in `from`.
-static double interpolate(const double *from, const double *to, size_t count, size_t at, double x) {
-    if (at == 0 || at == count) return to[at ? count - 1 : 0];
-    if (x == from[at]) return to[at];
-    return to[at - 1] + (to[at] - to[at - 1]) * ((x - from[at - 1]) / (from[at] - from[at - 1]));
-}
-
-static double score_of(const Column *column, double value, float noise) {
-    const double *values = column->knot_values, *scores = column->knot_scores;
-    const size_t at = values_search(values, column->knot_count, value);
-    if (at + 1 < column->knot_count && values[at + 1] == value)
-        return scores[at] + noise * (scores[at + 1] - scores[at]);
-    return interpolate(values, scores, column->knot_count, at, value);
-}
-
 // A number that was too rare for a level of its own counts as the nearest one.
 static size_t level_to_encode(const Column *column, double value) {
     const size_t level = column_find_level(column, value), present = present_levels(column);
@@ -66,22 +57,38 @@ static size_t level_to_encode(const Column *column, double value) {
     return value - column->levels[below] < column->levels[above] - value ? below : above;
 }
 
-void column_encode(float *features, const Column *column, double value, float noise) {
+// Another number in (0, 1), which is independent of `noise`.
+static float next_noise(float noise) {
+    enum { BITS = FLT_MANT_DIG - 1 };
+    return ((float)(XXH3_64bits(&noise, sizeof noise) >> (64 - BITS)) + 0.5f) / (1 << BITS);
+}
+
+// For a score that is unused, as beside a level. Noise asks nothing of the generator, as 0 would.
+static float unused_score(float noise) {
     const float unit_logistic = 0.55f; // the scale at which a logistic variable has variance 1
+    return unit_logistic * logf(noise / (1 - noise));
+}
+
+static void encode_date(float *scores, const Column *column, double date, float noise) {
+    float noises[CALENDAR_NOISES] = {noise};
+    for (size_t i = 1; i < CALENDAR_NOISES; i++)
+        noises[i] = next_noise(noises[i - 1]);
+    for (size_t i = 0; i < calendar_scores(column->calendar); i++)
+        scores[i] = unused_score(noises[i]);
+    if (!isnan(date)) calendar_encode(scores, column->calendar, date, noises);
+}
+
+void column_encode(float *features, const Column *column, double value, float noise) {
     const size_t choices = column_choices(column), level = level_to_encode(column, value);
     const bool is_other_number = level == column->level_count && !isnan(value);
     memset(features, 0, choices * sizeof *features);
     if (level < choices && (level < column->level_count || is_other_number)) features[level] = 1;
     if (!column->knot_count) return;
-    // Beside a level the score is unused. Noise there asks nothing of the generator, as 0 would.
-    features[choices] = is_other_number ? (float)score_of(column, value, noise)
-                                        : unit_logistic * logf(noise / (1 - noise));
-}
-
-double column_quantile(const Column *column, double score) {
-    const size_t at = values_search(column->knot_scores, column->knot_count, score);
-    return column_round(column, interpolate(column->knot_scores, column->knot_values,
-                                            column->knot_count, at, score));
+    if (column->calendar)
+        encode_date(features + choices, column, is_other_number ? value : NAN, noise);
+    else
+        features[choices] =
+            is_other_number ? (float)column_score(column, value, noise) : unused_score(noise);
 }
 
 double column_decode(const Column *column, const float *features) {
@@ -90,7 +97,9 @@ double column_decode(const Column *column, const float *features) {
     for (size_t i = 1; i < choices; i++)
         if (features[i] > features[chosen]) chosen = i;
     if (chosen < column->level_count) return column->levels[chosen];
-    return column->knot_count ? column_quantile(column, features[choices]) : NAN;
+    if (!column->knot_count) return NAN;
+    return column->calendar ? calendar_decode(column, features + choices)
+                            : column_quantile(column, features[choices]);
 }
 
 double column_round(const Column *column, double value) {

@@ -20,6 +20,9 @@ extern const char *const column_kind_names[]; // ends with NULL
 
 enum { MAX_CATEGORIES = 1000, FULL_PRECISION = 400, DAY_SECONDS = 86400 };
 
+typedef struct Heaps Heaps;
+typedef struct Calendar Calendar;
+
 typedef struct {
     const char *name;
     ColumnKind kind;
@@ -42,6 +45,8 @@ typedef struct {
     size_t level_count;
     double *knot_values, *knot_scores; // the quantile function; a repeated value is a flat piece
     size_t knot_count;
+    const Heaps *heaps;       // NULL, or where its slopes put their values
+    const Calendar *calendar; // NULL, or the parts of a date, which each have a score
 
     // A column that another one decides, as a town does its country, has no features.
     double *follows; // NULL, or its value for each level of the leader

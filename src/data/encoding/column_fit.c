@@ -1,9 +1,9 @@
 #include "data/encoding/column_fit.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "data/encoding/column_calendar.h"
 #include "data/encoding/column_knots.h"
 #include "data/values/value_type.h"
 
@@ -11,7 +11,8 @@ enum {
     FEW_VALUES = 20, // a column of numbers with no more than this is a choice between them
     ROWS_PER_LEVEL = 5,
     SPIKE_PERCENT = 15,
-    STRAY_PERCENT = 10, // of rows whose rare values leave such a column a plain choice
+    SENTINEL_PERCENT = 1, // for a spike beyond a void, at either end
+    STRAY_PERCENT = 10,   // of rows whose rare values leave such a column a plain choice
     LARGEST_GRADE = 10,
     RANGE_ENDS = 2,
 };
@@ -27,52 +28,20 @@ double normal_score(double share) {
     return score;
 }
 
-typedef struct {
-    double value, person;
-} Observation;
-
-static int compare_observations(const void *a, const void *b) {
-    const Observation *left = a, *right = b;
-    if (left->value != right->value) return left->value < right->value ? -1 : 1;
-    if (left->person != right->person) return left->person < right->person ? -1 : 1;
-    return 0;
-}
-
-static Status sort_with_people(SortedValues *sorted) {
-    SCOPED_POOL(scratch);
-    Observation *observations;
-    TRY(POOL_ALLOC(&scratch, &observations, sorted->count));
-    for (size_t i = 0; i < sorted->count; i++)
-        observations[i] = (Observation){sorted->values[i], sorted->people[i]};
-    qsort(observations, sorted->count, sizeof *observations, compare_observations);
-    for (size_t i = 0; i < sorted->count; i++) {
-        sorted->values[i] = observations[i].value;
-        sorted->people[i] = observations[i].person;
-    }
-    return OK;
-}
-
-static void append(SortedValues *sorted, double value, double person) {
-    sorted->values[sorted->count] = value;
-    sorted->people[sorted->count++] = person;
-}
-
 // Leaves out what is missing, and adds the ends of the column's range if a subsample lacks them.
 static Status sort_values(Pool *pool, SortedValues *sorted, const Column *column,
                           const ColumnValues *values) {
-    *sorted = (SortedValues){0};
-    TRY(POOL_ALLOC(pool, &sorted->values, values->rows + RANGE_ENDS));
-    TRY(POOL_ALLOC(pool, &sorted->people, values->rows + RANGE_ENDS));
+    TRY(sorted_create(pool, sorted, values->rows + RANGE_ENDS));
     bool has_low = false, has_high = false;
     for (size_t row = 0; row < values->rows; row++) {
         const double value = values->values[row * values->stride];
-        if (!isnan(value)) append(sorted, value, person_of(values, row));
+        if (!isnan(value)) sorted_append(sorted, value, person_of(values, row));
         has_low |= value == column->low;
         has_high |= value == column->high;
     }
-    if (!has_low && column->low <= column->high) append(sorted, column->low, -1);
-    if (!has_high && column->low < column->high) append(sorted, column->high, -2);
-    if (values->people) return sort_with_people(sorted);
+    if (!has_low && column->low <= column->high) sorted_append(sorted, column->low, -1);
+    if (!has_high && column->low < column->high) sorted_append(sorted, column->high, -2);
+    if (values->people) return sorted_sort(sorted);
     values_sort(sorted->values, sorted->count); // people who all differ may stay in any order
     return OK;
 }
@@ -96,24 +65,36 @@ static Variety variety_of(const SortedValues *sorted) {
     return variety;
 }
 
+static bool is_same(Range a, Range b) {
+    return a.first == b.first && a.count == b.count;
+}
+
 // Moves the values that deserve a level out of `sorted`.
-static void take_levels(Column *column, SortedValues *sorted, bool is_choice) {
+static Status take_levels(Column *column, SortedValues *sorted, bool is_choice) {
+    SCOPED_POOL(scratch);
     const SortedValues all = *sorted;
+    Range *islands;
+    size_t island_count;
+    TRY(sorted_find_islands(&scratch, &islands, &island_count, &all));
     sorted->count = 0;
     for (size_t first = 0; first < all.count;) {
         const Range run = sorted_run(&all, first);
         const double value = all.values[first];
         const bool is_constant = run.count == all.count && column->missing_share == 0;
-        const bool is_spike = 100 * run.count >= SPIKE_PERCENT * all.count;
+        const bool is_sentinel =
+            is_same(run, islands[0]) || is_same(run, islands[island_count - 1]);
+        const size_t spike_percent = is_sentinel ? SENTINEL_PERCENT : SPIKE_PERCENT;
+        const bool is_spike = 100 * run.count >= spike_percent * all.count;
         const bool is_shared = (is_choice || is_spike) && sorted_has_crowd(&all, run);
         if (is_constant || is_shared || column->is_key || (is_choice && is_grade(value))) {
             column->levels[column->level_count++] = value;
         } else {
             for (size_t i = first; i < range_end(run); i++)
-                append(sorted, value, all.people[i]);
+                sorted_append(sorted, value, all.people[i]);
         }
         first = range_end(run);
     }
+    return OK;
 }
 
 static void set_range_of_fit(Column *column) {
@@ -137,7 +118,7 @@ static Status fit_numbers(Pool *pool, Column *column, const ColumnValues *values
     const size_t present = sorted.count, distinct = variety.distinct;
     const bool is_choice =
         distinct <= 2 || (distinct <= FEW_VALUES && present >= ROWS_PER_LEVEL * distinct);
-    take_levels(column, &sorted, is_choice);
+    TRY(take_levels(column, &sorted, is_choice));
 
     // Whole numbers may be codes, with nothing between them, so a few strays get no quantiles. The
     // commonest value does not count, or all that a sparse column holds would be strays.
@@ -151,12 +132,14 @@ static Status fit_numbers(Pool *pool, Column *column, const ColumnValues *values
         column->withheld = "rare values";
     else if (sorted.count)
         TRY(column_place_knots(pool, column, &sorted));
+    if (column->kind == COLUMN_DATE && column->knot_count) TRY(calendar_fit(pool, column, &sorted));
     set_range_of_fit(column);
     return OK;
 }
 
 Status column_fit(Pool *pool, Column *column, const ColumnValues *values) {
     if (!column_is_learned(column)) return OK;
+    column->calendar = NULL;
     const size_t most_levels =
         column->is_key ? MAX_CATEGORIES : column->category_count + FEW_VALUES;
     TRY(POOL_ALLOC(pool, &column->levels, most_levels + 1)); // one more for what is missing

@@ -1,7 +1,42 @@
 #include "data/encoding/column_json.h"
 
 #include "base/numbers.h"
+#include "data/encoding/column_calendar.h"
+#include "data/encoding/column_heaps.h"
 #include "data/encoding/json_parts.h"
+
+static json_t *heaps_to_json(const Heaps *heaps) {
+    if (!heaps) return json_null();
+    // clang-format off
+    return json_pack("{so so so so}",
+        "steps", numbers_to_json(heaps->steps, heaps->grid_count),
+        "offsets", numbers_to_json(heaps->offsets, heaps->grid_count),
+        "zone_ends", numbers_to_json(heaps->zone_ends, heaps->zone_count - 1),
+        "shares", numbers_to_json(heaps->shares, heaps->zone_count * heaps->grid_count));
+    // clang-format on
+}
+
+static json_t *quantiles_to_json(const Column *column) {
+    // clang-format off
+    return json_pack("{so so so}",
+        "knot_values", numbers_to_json(column->knot_values, column->knot_count),
+        "knot_scores", numbers_to_json(column->knot_scores, column->knot_count),
+        "heaps", heaps_to_json(column->heaps));
+    // clang-format on
+}
+
+static json_t *calendar_to_json(const Calendar *calendar) {
+    if (!calendar) return json_null();
+    // clang-format off
+    return json_pack("{so so so si si so}",
+        "day", quantiles_to_json(&calendar->day),
+        "kind", quantiles_to_json(&calendar->kind),
+        "time", quantiles_to_json(&calendar->time),
+        "heaped_days", calendar->heaped_days,
+        "months", calendar->months,
+        "busy_days", numbers_to_json(calendar->busy_days, calendar->busy_day_count));
+    // clang-format on
+}
 
 static json_t *follower_to_json(const Column *columns, size_t index) {
     const Column *column = &columns[index];
@@ -17,7 +52,7 @@ json_t *column_to_json(const Column *columns, size_t index, bool whole) {
     const double low = whole ? column->sampled_low : column->low;
     const double high = whole ? column->sampled_high : column->high;
     // clang-format off
-    return json_pack("{ss ss ss? so si si sf ss? ss? ss? sf so so si so so so* so*}",
+    return json_pack("{ss ss ss? so si si sf ss? ss? ss? sf so so si so so so* so* so* so*}",
         "name", column->name,
         "kind", column_kind_names[column->kind],
         "withheld", column->withheld,
@@ -35,7 +70,9 @@ json_t *column_to_json(const Column *columns, size_t index, bool whole) {
         "follows", follower_to_json(columns, index),
         "levels", numbers_to_json(column->levels, column->level_count),
         "knot_values", knots ? numbers_to_json(column->knot_values, knots) : NULL,
-        "knot_scores", knots ? numbers_to_json(column->knot_scores, knots) : NULL);
+        "knot_scores", knots ? numbers_to_json(column->knot_scores, knots) : NULL,
+        "heaps", knots ? heaps_to_json(column->heaps) : NULL,
+        "calendar", knots ? calendar_to_json(column->calendar) : NULL);
     // clang-format on
 }
 
@@ -49,11 +86,51 @@ json_t *condition_to_json(const Condition *condition, bool whole) {
         whole ? numbers_to_json(condition->running_weights, examples) : NULL);
 }
 
+static Status heaps_from_json(Pool *pool, Column *column, const json_t *json) {
+    if (!json_is_object(json)) return OK;
+    Heaps *heaps;
+    size_t offsets, zone_ends, shares;
+    TRY(POOL_ALLOC(pool, &heaps, 1));
+    TRY(numbers_from_json(pool, &heaps->steps, &heaps->grid_count, json_object_get(json, "steps")));
+    TRY(numbers_from_json(pool, &heaps->offsets, &offsets, json_object_get(json, "offsets")));
+    TRY(numbers_from_json(pool, &heaps->zone_ends, &zone_ends, json_object_get(json, "zone_ends")));
+    TRY(numbers_from_json(pool, &heaps->shares, &shares, json_object_get(json, "shares")));
+    heaps->zone_count = zone_ends + 1;
+    column->heaps = heaps;
+    if (column->knot_count > 1 && offsets == heaps->grid_count &&
+        shares == heaps->zone_count * heaps->grid_count)
+        return OK;
+    return FAIL("the parts of its heaps do not fit together");
+}
+
+static Status quantiles_from_json(Pool *pool, Column *column, const json_t *json) {
+    size_t scores;
+    TRY(numbers_from_json(pool, &column->knot_values, &column->knot_count,
+                          json_object_get(json, "knot_values")));
+    TRY(numbers_from_json(pool, &column->knot_scores, &scores,
+                          json_object_get(json, "knot_scores")));
+    if (scores != column->knot_count) return FAIL("the parts of its knots do not fit together");
+    return heaps_from_json(pool, column, json_object_get(json, "heaps"));
+}
+
+static Status calendar_from_json(Pool *pool, Column *column, json_t *json) {
+    if (!json_is_object(json)) return OK;
+    Calendar *calendar;
+    TRY(calendar_create(pool, &calendar, column));
+    UNPACK(json, "{si si}", "heaped_days", &calendar->heaped_days, "months", &calendar->months);
+    TRY(quantiles_from_json(pool, &calendar->day, json_object_get(json, "day")));
+    TRY(quantiles_from_json(pool, &calendar->kind, json_object_get(json, "kind")));
+    TRY(quantiles_from_json(pool, &calendar->time, json_object_get(json, "time")));
+    TRY(numbers_from_json(pool, &calendar->busy_days, &calendar->busy_day_count,
+                          json_object_get(json, "busy_days")));
+    column->calendar = calendar;
+    return calendar->day.knot_count ? OK : FAIL("its calendar has no days");
+}
+
 static Status column_from_json(Pool *pool, Column *column, json_t *json,
                                const Condition *condition) {
     const char *kind_name;
     int kind;
-    size_t scores;
     UNPACK(json, "{ss ss si si sF sF si}", "name", &column->name, "kind", &kind_name, "decimals",
            &column->decimals, "digits", &column->digits, "step", &column->step, "missing_share",
            &column->missing_share, "condition", &column->condition);
@@ -69,13 +146,11 @@ static Status column_from_json(Pool *pool, Column *column, json_t *json,
                         json_object_get(json, "categories")));
     TRY(numbers_from_json(pool, &column->levels, &column->level_count,
                           json_object_get(json, "levels")));
-    TRY(numbers_from_json(pool, &column->knot_values, &column->knot_count,
-                          json_object_get(json, "knot_values")));
-    TRY(numbers_from_json(pool, &column->knot_scores, &scores,
-                          json_object_get(json, "knot_scores")));
+    TRY(status_in(quantiles_from_json(pool, column, json), "column '%s'", column->name));
+    TRY(status_in(calendar_from_json(pool, column, json_object_get(json, "calendar")),
+                  "column '%s'", column->name));
     const bool gives_class = column->condition == 0 && condition->classes;
-    if (scores != column->knot_count ||
-        column->condition >= (int)condition_value_count(condition) ||
+    if (column->condition >= (int)condition_value_count(condition) ||
         (gives_class && column->level_count != condition->classes))
         return FAIL("the parts of column '%s' do not fit together", column->name);
     return OK;
