@@ -131,7 +131,7 @@ def test_images_get_a_frechet_distance_and_a_spectrum(tmp_path):
     assert result["floor"]["spectrum_error"] < 0.15 < result["spectrum_error"]
 
 
-@pytest.mark.parametrize(("columns", "levels"), [(60, 300), (9000, 0)])
+@pytest.mark.parametrize(("columns", "levels"), [(60, 300), (8200, 0)])
 def test_memory_does_not_grow_with_the_square_of_a_tables_width(tmp_path, columns, levels):
     random = np.random.default_rng(9)
     if levels:
@@ -151,4 +151,4 @@ def test_memory_does_not_grow_with_the_square_of_a_tables_width(tmp_path, column
         child = subprocess.Popen(command(*words, "-n", 30, "--threads", 1), env=ENVIRONMENT)
         _, status, usage = os.wait4(child.pid, 0)
         assert status == 0
-        assert usage.ru_maxrss < 500_000  # in KB; two covariances would take 650 MB or more
+        assert usage.ru_maxrss < 400_000  # in KB; two covariances would take 530 MB or more

@@ -190,6 +190,18 @@ def test_masked_cells_take_no_part(tmp_path):
     assert number_in("The total is # times", texts) == pytest.approx(1.1, abs=0.01)
 
 
+def test_a_few_noisy_copies_of_large_arrays_are_found(tmp_path):
+    def noise(random, count, copied=0):
+        values = random.normal(size=(count, 36, 36)).astype("f4")
+        if copied:
+            values[:copied] = np.load(tmp_path / "training.npy")[:copied] + 0.3 * values[:copied]
+        return values
+
+    assert judge(tmp_path, noise, count=300)["faults"] == []
+    result = judge(tmp_path, noise, count=300, copied=30)
+    assert result["verdict"] == "copies"
+
+
 def visits(random, count, people=None):
     """Twelve rows for each person, whose height and year of birth stay the same."""
     if people is None:
