@@ -5,7 +5,7 @@
 
 #include "comm/comm.h"
 #include "data/sets/dataset_groups.h"
-#include "kernel/random.h"
+#include "data/sets/dataset_weights.h"
 
 enum { MOST_COORDINATES = 1 << 26, FEWEST_SAMPLES = 64 };
 
@@ -68,18 +68,26 @@ static Status read_share(const SampleSet *set, Dataset *dataset) {
     return OK;
 }
 
-static Status choose_samples(Pool *pool, SampleSet *set, const Space *space, Range range,
-                             size_t most, uint64_t seed) {
-    TRY(sample_set_create(pool, set, space, min_size(most, range.count)));
-    const RandomStream stream = {seed, RANDOM_SUBSAMPLE, 1};
-    for (size_t i = 0; i < set->count; i++)
-        set->indices[i] = range.first + random_permuted(stream, i, range.count);
+Status samples_pick(size_t *indices, size_t *count, Dataset *dataset, Range range, size_t most,
+                    RandomStream stream) {
+    if (dataset_is_weighted(dataset))
+        return dataset_pick_weighted(indices, count, dataset, range, most, stream.seed);
+    *count = min_size(most, range.count);
+    for (size_t i = 0; i < *count; i++)
+        indices[i] = range.first + random_permuted(stream, i, range.count);
     return OK;
+}
+
+static Status choose_samples(Pool *pool, SampleSet *set, const Space *space, Dataset *dataset,
+                             Range range, size_t most, uint64_t seed) {
+    TRY(sample_set_create(pool, set, space, min_size(most, range.count)));
+    return samples_pick(set->indices, &set->count, dataset, range, set->count,
+                        (RandomStream){seed, RANDOM_SUBSAMPLE, 1});
 }
 
 Status sample_set_read(Pool *pool, SampleSet *set, const Space *space, Dataset *dataset,
                        Range range, size_t most, uint64_t seed) {
-    TRY(choose_samples(pool, set, space, range, most, seed));
+    TRY(choose_samples(pool, set, space, dataset, range, most, seed));
     TRY(read_share(set, dataset));
     return sample_set_gather(set);
 }
@@ -116,7 +124,7 @@ static Status gather_groups(Pool *pool, SampleSet *set, const Dataset *dataset, 
 
 Status sample_set_read_grouped(Pool *pool, SampleSet *set, const Space *space, Dataset *dataset,
                                Range range, size_t most, uint64_t seed) {
-    TRY(choose_samples(pool, set, space, range, most, seed));
+    TRY(choose_samples(pool, set, space, dataset, range, most, seed));
     if (dataset_group_count(dataset) && set->values) TRY(gather_groups(pool, set, dataset, seed));
     TRY(read_share(set, dataset));
     return sample_set_gather(set);

@@ -1,6 +1,7 @@
 // Samples in memory, in random order, so that any part of a set is a random subsample.
 #pragma once
 
+#include "kernel/random.h"
 #include "metric/points.h"
 #include "metric/space.h"
 
@@ -25,7 +26,12 @@ void sample_set_put(const SampleSet *set, size_t index, const double *values);
 // Collective. Completes a set of which each rank has put its comm_share().
 Status sample_set_gather(const SampleSet *set);
 
-// Collective. At most `most` of the samples in `range`, chosen by `seed`.
+// At most `most` different samples of `range`, in random order. Weighted data gives those that
+// stand for it with no weights, which may be far fewer.
+Status samples_pick(size_t *indices, size_t *count, Dataset *dataset, Range range, size_t most,
+                    RandomStream stream);
+
+// Collective. Reads such samples, chosen by `seed`.
 Status sample_set_read(Pool *pool, SampleSet *set, const Space *space, Dataset *dataset,
                        Range range, size_t most, uint64_t seed);
 

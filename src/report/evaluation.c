@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "data/sets/dataset_groups.h"
+#include "data/sets/dataset_weights.h"
 #include "metric/coverage.h"
 #include "metric/moments.h"
 #include "report/generation.h"
@@ -130,13 +131,19 @@ static Status gather_samples(Pool *pool, Evaluation *e, const Model *model,
     TRY(space_fit(pool, &e->space, units_for(model->codec->form.kind), &evidence->real, 1));
     size_t count = min_size(min_size(most, sample_set_limit(&e->space)), evidence->range.count);
     if (evidence->generated) count = min_size(count, dataset_count(evidence->generated));
-    count -= count % 2;
     TRY(sample_set_read_grouped(pool, &e->real, &e->space, evidence->real, evidence->range, count,
                                 seed));
+    if (e->real.count / 2 < FEWEST_A_HALF)
+        return FAIL(
+            "by its weights, %s is worth only %zu samples; judging a model takes at least %d",
+            evidence->name, e->real.count, 2 * FEWEST_A_HALF);
+    e->real.count -= e->real.count % 2;
     e->independent = sample_set_independent_count(&e->real);
+    e->is_weighted = dataset_is_weighted(evidence->real);
+    e->has_negative_weights = dataset_has_negative_weights(evidence->real);
     if (!evidence->generated) return generate_like(pool, &e->generated, model, &e->real, seed);
     return sample_set_read(pool, &e->generated, &e->space, evidence->generated,
-                           (Range){0, dataset_count(evidence->generated)}, count, seed + 1);
+                           (Range){0, dataset_count(evidence->generated)}, e->real.count, seed + 1);
 }
 
 Status evaluate(Pool *pool, Evaluation *e, const Model *model, const Evidence *evidence,

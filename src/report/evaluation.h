@@ -23,7 +23,7 @@ typedef struct {
     const Model *model;
     const char *real_name, *generated_name; // the second is NULL for the model's own samples
     const char **part_names;                // of the condition
-    bool is_held_out;
+    bool is_held_out, is_weighted, has_negative_weights;
     Space space;
     SampleSet real, generated;
     double independent; // how many separate pieces of evidence the real samples are

@@ -13,10 +13,14 @@ static const Option rows[] = {
      .help = "real samples that training did not see; otherwise the run's --holdout share"},
     {"condition", OPTION_TEXT, AT(condition), "DATA",
      .help = "their labels or parameters, if those are in a file or dataset of their own"},
+    {"weights", OPTION_TEXT, AT(weights), "COLUMN|DATA",
+     .help = "their weights, or none; otherwise the run's column of weights, if they have it"},
     {"training-data", OPTION_TEXT, AT(training_data), "DATA",
      .help = "where the training data is now, if it has moved"},
     {"training-condition", OPTION_TEXT, AT(training_condition), "DATA",
      .help = "the same for its labels or parameters"},
+    {"training-weights", OPTION_TEXT, AT(training_weights), "DATA",
+     .help = "the same for its weights"},
     {"generated", OPTION_TEXT, AT(generated), "DATA",
      .help = "judge the samples in this file, such as filtered ones, in place of the model's"},
     {"generated-condition", OPTION_TEXT, AT(generated_condition), "DATA",
@@ -47,6 +51,7 @@ static Status open_training(Pool *pool, Dataset **training, const Model *model,
     *data = model->settings.data;
     if (options->training_data) data->data = options->training_data;
     if (options->training_condition) data->condition = options->training_condition;
+    if (options->training_weights) data->weights = options->training_weights;
     TRY(comm_agree(dataset_reopen(pool, &dataset, data, model->codec, model->data_facts)));
     if (!dataset_has_fingerprint(dataset, model->data_fingerprint))
         return FAIL("%s is not the data that %s was trained on", data->data, model->path);
@@ -54,10 +59,14 @@ static Status open_training(Pool *pool, Dataset **training, const Model *model,
     return OK;
 }
 
+// The files of a data set. What is NULL is not given.
+typedef struct {
+    const char *data, *condition, *weights;
+} Files;
+
 // It is read as the training data was, but the training data's file of labels is not for it.
 static Status open_other(Pool *pool, Dataset **dataset, const Model *model,
-                         const EvaluationOptions *options, const char *path,
-                         const char *condition) {
+                         const EvaluationOptions *options, Files files) {
     const DataOptions *run = &model->settings.data;
     DataOptions *data;
     TRY(POOL_ALLOC(pool, &data, 1));
@@ -67,8 +76,10 @@ static Status open_other(Pool *pool, Dataset **dataset, const Model *model,
     if (options->header) TRY(options_set(pool, sets, "header", options->header));
     if (options->columns) TRY(options_set(pool, sets, "columns", options->columns));
     TRY(data_options_inherit(pool, data, run));
-    data->data = path;
-    data->condition = model->codec->form.kind == DATA_TABLE ? run->condition : condition;
+    data->data = files.data;
+    data->weights = files.weights ? files.weights : run->weights;
+    data->weights_are_inherited = !files.weights;
+    data->condition = model->codec->form.kind == DATA_TABLE ? run->condition : files.condition;
     data->memory = run->memory;
     return dataset_open(pool, dataset, data, model->codec);
 }
@@ -92,13 +103,15 @@ Status evidence_open(Pool *pool, Evidence *evidence, const Model *model,
                      const EvaluationOptions *options) {
     *evidence = (Evidence){.name = options->data, .is_held_out = true};
     if (options->data)
-        TRY(open_other(pool, &evidence->real, model, options, options->data, options->condition));
+        TRY(open_other(pool, &evidence->real, model, options,
+                       (Files){options->data, options->condition, options->weights}));
     const bool is_training_data =
         options->data && dataset_has_fingerprint(evidence->real, model->data_fingerprint);
     EvaluationOptions located = *options;
     if (is_training_data) {
         located.training_data = options->data;
         located.training_condition = options->condition;
+        located.training_weights = options->weights;
     }
     if (open_training(pool, &evidence->training, model, &located) != OK) {
         if (located.training_data) return FAILED;
@@ -118,7 +131,7 @@ Status evidence_open(Pool *pool, Evidence *evidence, const Model *model,
                                                        : model->settings.data.data));
     TRY(check_count(evidence->name, evidence->range.count));
     if (!options->generated) return OK;
-    TRY(open_other(pool, &evidence->generated, model, options, options->generated,
-                   options->generated_condition));
+    TRY(open_other(pool, &evidence->generated, model, options,
+                   (Files){options->generated, options->generated_condition, "none"}));
     return check_count(options->generated, dataset_count(evidence->generated));
 }

@@ -9,6 +9,7 @@ enum { FEWEST_A_HALF = 10 }; // of the samples that a model is judged on
 typedef struct {
     OptionMask chosen;
     const char *data, *condition, *training_data, *training_condition;
+    const char *weights, *training_weights;
     const char *generated, *generated_condition;
     const char *missing, *header, *columns;
     int64_t samples, bins, seed;

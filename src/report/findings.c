@@ -85,6 +85,11 @@ Status findings_draw(Pool *pool, Findings *findings, const Evaluation *evaluatio
     TRY(verdict_reach(pool, &findings->verdict, evaluation, &findings->faults));
     TRY(describe_lists(pool, findings, evaluation));
     TRY(describe_basis(pool, &findings->basis, evaluation));
+    if (evaluation->is_weighted)
+        TRY(pool_format(
+            pool, &findings->basis, "%s The real samples were picked by their weights%s.",
+            findings->basis,
+            evaluation->has_negative_weights ? ", which for negative ones is approximate" : ""));
     if (evaluation->conditions.groups)
         TRY(describe_conditions(pool, &findings->conditions, evaluation));
     return describe_memorisation(pool, &findings->memorisation, evaluation);

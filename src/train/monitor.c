@@ -2,6 +2,7 @@
 
 #include "comm/comm.h"
 #include "kernel/sums.h"
+#include "metric/sample_set.h"
 #include "metric/sliced.h"
 #include "plot/picture.h"
 
@@ -14,25 +15,27 @@ enum {
     SEED = 0
 };
 
-// Picks at random, since files are often sorted. Gives how many of the samples are different ones,
-// since a small set repeats.
-static size_t pick_reals(size_t *indices, const Dataset *dataset, size_t count) {
+// Picks at random, since files are often sorted. A small set repeats, after `different` samples.
+static Status pick_reals(size_t *indices, size_t *different, Dataset *dataset, size_t count) {
     const size_t held_out = dataset_held_out_count(dataset);
     const Range source =
         held_out ? (Range){dataset_count(dataset), held_out} : (Range){0, dataset_count(dataset)};
-    const RandomStream stream = {SEED, RANDOM_SUBSAMPLE, 0};
-    for (size_t i = 0; i < count; i++)
-        indices[i] = source.first + random_permuted(stream, i % source.count, source.count);
-    return min_size(count, source.count);
+    TRY(samples_pick(indices, different, dataset, source, count,
+                     (RandomStream){SEED, RANDOM_SUBSAMPLE, 0}));
+    if (*different == 0)
+        return FAIL("the weights cancel in the samples that the distance is measured on");
+    for (size_t i = *different; i < count; i++)
+        indices[i] = indices[i - *different];
+    return OK;
 }
 
 static Status read_reals(Pool *pool, Monitor *monitor, Dataset *dataset) {
     SCOPED_POOL(scratch);
     const size_t features = monitor->features;
-    size_t *indices;
+    size_t *indices, different;
     TRY(POOL_ALLOC(&scratch, &indices, monitor->count));
     TRY(POOL_ALLOC(pool, &monitor->real, monitor->count * features));
-    const size_t different = pick_reals(indices, dataset, monitor->count);
+    TRY(pick_reals(indices, &different, dataset, monitor->count));
     for (size_t i = 0; i < monitor->count; i++)
         TRY(dataset_read(dataset, monitor->real + i * features, NULL, indices[i], 1));
     const Points gauged = {monitor->real, min_size(different, MOST_GAUGED), features};
@@ -48,7 +51,7 @@ Status monitor_create(Pool *pool, Monitor *monitor, Dataset *dataset) {
     TRY(POOL_ALLOC(pool, &monitor->fake, count * form->features));
     TRY(POOL_ALLOC(pool, &monitor->conditions, count * condition_width(form)));
     codec_draw_conditions(monitor->conditions, codec, SEED, 0, count);
-    return comm_rank() == 0 ? read_reals(pool, monitor, dataset) : OK;
+    return comm_agree(comm_rank() == 0 ? read_reals(pool, monitor, dataset) : OK);
 }
 
 Status monitor_sample(bool *are_finite, Monitor *monitor, const Trainer *trainer, size_t count) {

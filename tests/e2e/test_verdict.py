@@ -179,6 +179,19 @@ def test_the_detector_sees_what_no_summary_does_on_any_ranks(tmp_path):
     assert judge(tmp_path, crossed, sign=-1, ranks=3)["detector_auc"] == result["detector_auc"]
 
 
+def test_weighted_real_data_is_judged_as_what_it_stands_for(tmp_path):
+    def events(random, count, mean=None):
+        if mean:
+            return pd.DataFrame({"pt": random.exponential(mean, count), "y": random.random(count)})
+        drawn = events(random, count, mean=2)
+        return drawn.assign(weight=np.exp(-drawn.pt / 2))  # which make the mean 1
+
+    def verdict(mean):
+        return judge(tmp_path, events, "--weights", "weight", count=2000, mean=mean)["verdict"]
+
+    assert (verdict(1), verdict(2)) == ("indistinguishable", "clearly_different")
+
+
 def test_masked_cells_take_no_part(tmp_path):
     def coast(random, count, gain=1.0):
         values = gain * random.lognormal(0, 0.3, (count, 8, 8))

@@ -71,6 +71,7 @@ static Status open_sets(Pool *pool, Comparison *c) {
         data->data = c->names[i];
         data->condition = "none";
         data->values_only = true;
+        data->weights_are_inherited = i > 0; // so the second set needs no such column
         const Codec *known = i == 0 ? NULL : dataset_codec(c->datasets[0]);
         TRY(dataset_open(pool, &c->datasets[i], data, known));
         c->total[i] = dataset_count(c->datasets[i]);
