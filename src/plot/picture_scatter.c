@@ -1,4 +1,5 @@
 // Two variables as a scatter plot. Otherwise the first few in pairs, with histograms between them.
+#include "data/encoding/row_plan.h"
 #include "kernel/random.h"
 #include "plot/picture_kinds.h"
 
@@ -96,18 +97,23 @@ static void draw_histogram(Panel panel, const Variable *variable, size_t count) 
         }
 }
 
+// A column that is learned as a difference is shown as that.
+static const ColumnPart *main_part(const Derivation *derivation) {
+    return derivation->source == FROM_DIFFERENCE ? &derivation->remainder : &derivation->own;
+}
+
 Status picture_draw_scatter(Pool *pool, Raster *raster, const Codec *codec, const float *samples,
                             const float *real, size_t count) {
     Variable variables[MOST_VARIABLES] = {0};
     size_t shown = 0;
-    for (size_t i = 0, feature = 0; i < codec->value_count && shown < MOST_VARIABLES; i++) {
-        const Column *column = codec->columns ? &codec->columns[i] : NULL;
-        const size_t width = column ? column_features(column) : 1;
-        const bool is_masked = !column && codec->form.masked && codec->form.masked[feature];
-        if (width && !is_masked)
-            TRY(add_variable(pool, &variables[shown++], codec, column, feature,
-                             (const float *[]){real, samples}, count));
-        feature += width;
+    for (size_t i = 0; i < codec->value_count && shown < MOST_VARIABLES; i++) {
+        const ColumnPart *part = codec->columns ? main_part(&codec->plan->derivations[i]) : NULL;
+        const Column *column = part ? &part->column : NULL;
+        const bool is_masked = !column && codec->form.masked && codec->form.masked[i];
+        if (column ? column_features(column) > 0 : !is_masked)
+            TRY(add_variable(pool, &variables[shown++], codec, column,
+                             part ? part->first_feature : i, (const float *[]){real, samples},
+                             count));
     }
     TRY(raster_create(pool, raster, PICTURE_SIDE, PICTURE_SIDE));
     const long panels = shown > 2 ? (long)shown : 1, pitch = PICTURE_SIDE / panels;

@@ -3,23 +3,28 @@
 #include <string.h>
 #include <xxhash.h>
 
-#include "kernel/random.h"
+#include "data/encoding/row_plan.h"
 #include "kernel/simd.h"
 
 enum { PIECE = 512 }; // values that are converted at a time, on the stack
 
 static Status finish_table(Pool *pool, Codec *codec) {
+    if (!codec->plan) TRY(row_plan_start(pool, &codec->plan, codec->columns, codec->value_count));
+    RowPlan *plan = codec->plan;
+    TRY(row_plan_finish(pool, plan));
     Range *one_hots;
-    TRY(POOL_ALLOC(pool, &one_hots, codec->value_count));
+    TRY(POOL_ALLOC(pool, &one_hots, 2 * codec->value_count));
     SampleForm *form = &codec->form;
     form->one_hots = one_hots;
-    form->features = form->one_hot_count = 0;
-    for (const Column *column = codec->columns; column < codec->columns + codec->value_count;
-         column++) {
-        if (column_choices(column))
-            one_hots[form->one_hot_count++] = (Range){form->features, column_choices(column)};
-        form->features += column_features(column);
+    form->one_hot_count = 0;
+    for (size_t i = 0; i < plan->width; i++) {
+        const ColumnPart *parts[] = {&plan->derivations[i].own, &plan->derivations[i].remainder};
+        for (size_t k = 0; k < COUNT_OF(parts); k++) {
+            const Range run = {parts[k]->first_feature, column_choices(&parts[k]->column)};
+            if (run.count) one_hots[form->one_hot_count++] = run;
+        }
     }
+    form->features = plan->features;
     form->channels = form->features;
     if (form->features) return OK;
     return FAIL("there is nothing to learn: every column is constant, a condition, an identifier "
@@ -35,18 +40,6 @@ Status codec_finish(Pool *pool, Codec *codec) {
     return layout_fill_form(&codec->form, &codec->shape, codec->channel_axis);
 }
 
-static void encode_row(float *features, const Codec *codec, const double *row, uint64_t noise_key) {
-    enum { DRAWN = 64 };
-    const RandomStream stream = {noise_key, RANDOM_ENCODING, 0};
-    float noise[DRAWN];
-    for (size_t i = 0; i < codec->value_count; i++) {
-        const size_t width = column_features(&codec->columns[i]);
-        if (i % DRAWN == 0) random_uniform(noise, stream, i, DRAWN);
-        if (width) column_encode(features, &codec->columns[i], row[i], noise[i % DRAWN]);
-        features += width;
-    }
-}
-
 static void decode_row(double *row, const Codec *codec, const float *features,
                        const float *encoded_condition) {
     const Condition *condition = &codec->condition;
@@ -54,9 +47,8 @@ static void decode_row(double *row, const Codec *codec, const float *features,
         const Column *column = &codec->columns[i];
         // Among the conditions a class comes first, and then the numbers.
         const int number = condition->classes ? column->condition - 1 : column->condition;
-        if (column->condition < 0) {
-            row[i] = column_decode(column, features);
-        } else if (number < 0) {
+        if (column->condition < 0) continue;
+        if (number < 0) {
             size_t level = 0;
             while (level < condition->classes && encoded_condition[level] == 0)
                 level++;
@@ -66,14 +58,8 @@ static void decode_row(double *row, const Codec *codec, const float *features,
                              encoded_condition + condition->classes + number, 1, 1);
             row[i] = column_round(column, row[i]);
         }
-        features += column_features(column);
     }
-    for (size_t i = 0; i < codec->value_count; i++) {
-        const Column *column = &codec->columns[i], *leader = &codec->columns[column->leader];
-        if (!column->follows) continue;
-        const size_t level = column_find_level(leader, row[column->leader]);
-        row[i] = level < leader->level_count ? column->follows[level] : NAN;
-    }
+    row_decode(row, codec->plan, features);
 }
 
 VECTORISED static void round_to_whole(double *values, size_t count) {
@@ -120,7 +106,7 @@ void codec_encode(float *samples, const Codec *codec, const double *values, size
         clear_masked(samples + i * codec->value_count, codec->form.masked, codec->value_count);
     for (size_t i = 0; codec->columns && i < count; i++) {
         const double *row = values + i * codec->value_count;
-        encode_row(samples + i * codec->form.features, codec, row,
+        row_encode(samples + i * codec->form.features, codec->plan, row,
                    XXH3_64bits(row, codec->value_count * sizeof *row));
     }
 }
@@ -138,7 +124,7 @@ size_t codec_stored_position(const Codec *codec, size_t index) {
 void codec_encode_stored(float *sample, const Codec *codec, const void *stored, ValueType type,
                          uint64_t noise_key) {
     if (codec->columns) {
-        encode_row(sample, codec, stored, noise_key);
+        row_encode(sample, codec->plan, stored, noise_key);
         return;
     }
     const size_t planes = plane_count(codec), length = codec->value_count / planes;

@@ -30,7 +30,8 @@ typedef struct Codec {
     bool drops_alpha; // image files are read without their transparency, as in format 1
 
     // Tables, for which form.kind is DATA_TABLE.
-    Column *columns; // [value_count]
+    Column *columns;      // [value_count]
+    struct RowPlan *plan; // see row_plan.h
     bool has_header;
 } Codec;
 
@@ -41,7 +42,8 @@ static inline const SampleForm *codec_form(const Codec *codec) {
 Status codec_save(Archive *archive, const Codec *codec); // under "data/"
 Status codec_load(Pool *pool, Codec **codec, Archive *archive);
 
-// Completes a codec whose form.kind, form.bounded, storage, columns and condition are set.
+// Completes a codec whose form.kind, form.bounded, storage, columns and condition are set. A table
+// without a plan gets one in which every column is learned as it is.
 Status codec_finish(Pool *pool, Codec *codec);
 
 // Collective. Gives every rank rank 0's codec.

@@ -2,6 +2,7 @@
 
 #include "data/encoding/codec.h"
 #include "data/encoding/column_describe.h"
+#include "data/encoding/row_plan.h"
 #include "data/values/text.h"
 
 enum { BRIEF_LIST = 6, FULL_LIST = 12 };
@@ -66,6 +67,37 @@ static void print_condition(FILE *out, const Condition *condition, bool in_full)
     }
 }
 
+static Status print_derivation(FILE *out, const RowPlan *plan, size_t column) {
+    SCOPED_POOL(scratch);
+    const Derivation *derivation = &plan->derivations[column];
+    const char *name = plan->columns[column].name, *base;
+    if (derivation->source != FROM_DIFFERENCE && derivation->source != FROM_COPY) return OK;
+    TRY(rule_spell_sum(&scratch, &base, &derivation->base, plan->columns));
+    if (derivation->source == FROM_COPY)
+        fprintf(out, "\n%s is learned as often equal to %s", name, base);
+    else
+        fprintf(out, "\n%s is learned as its difference from %s", name, base);
+    return OK;
+}
+
+// The brief form goes into the logs of jobs, so it shows no values.
+static Status print_rules(FILE *out, const RowPlan *plan, bool in_full) {
+    const size_t count = plan->rules.count;
+    if (count)
+        fprintf(out, "\nsamples keep %zu rule%s%s", count, count == 1 ? "" : "s",
+                in_full ? ":" : " (wgan_dist info lists them)");
+    if (!in_full) return OK;
+    for (size_t i = 0; i < count; i++) {
+        SCOPED_POOL(scratch);
+        const char *text;
+        TRY(rule_describe(&scratch, &text, &plan->rules.all[i], plan->columns));
+        fprintf(out, "\n  %s", text);
+    }
+    for (size_t i = 0; i < plan->width; i++)
+        TRY(print_derivation(out, plan, i));
+    return OK;
+}
+
 Status codec_describe(Pool *pool, const char **text, const Codec *codec, bool in_full) {
     TextBuilder *builder;
     TRY(text_start(pool, &builder));
@@ -74,6 +106,7 @@ Status codec_describe(Pool *pool, const char **text, const Codec *codec, bool in
                          in_full);
     else
         print_array(builder->stream, codec, in_full);
+    if (codec->plan) TRY(print_rules(builder->stream, codec->plan, in_full));
     print_condition(builder->stream, &codec->condition, in_full);
     return text_finish(text, builder);
 }

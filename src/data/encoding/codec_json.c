@@ -5,6 +5,7 @@
 #include "comm/comm.h"
 #include "data/encoding/column_json.h"
 #include "data/encoding/json_parts.h"
+#include "data/encoding/row_plan_json.h"
 
 static const char archive_name[] = "data/codec";
 static const char *const data_kind_names[] = {"points", "table", "images", "fields", NULL};
@@ -53,6 +54,7 @@ json_t *codec_to_json(const Codec *codec, bool whole) {
         {"samples_come_last", json_boolean(codec->samples_come_last)},
         {"drops_alpha", json_boolean(codec->drops_alpha)},
         {"columns", columns},
+        {"rules", codec->plan ? row_plan_to_json(codec->plan, whole) : json_null()},
         {"has_header", json_boolean(codec->has_header)},
         {"condition", condition_to_json(&codec->condition, whole)},
     };
@@ -129,6 +131,11 @@ static Status codec_parse(Pool *pool, Codec **parsed, const char *text) {
     if (column_count) TRY(columns_from_json(pool, &codec->columns, columns, &codec->condition));
     if (column_count && column_count != shape_values(&codec->shape))
         return FAIL("the columns do not fit the shape");
+    if (column_count) {
+        TRY(row_plan_start(pool, &codec->plan, codec->columns, column_count));
+        TRY(row_plan_from_json(pool, codec->plan, json_object_get(json, "rules"),
+                               &codec->condition));
+    }
     TRY(codec_finish(pool, codec));
     if (!column_count) TRY(mask_from_json(pool, codec, json_object_get(json, "mask")));
     if (column_count || codec->transform_count == 1 ||

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "data/encoding/row_plan.h"
 #include "data/values/names.h"
 
 static Status allocate_unmatched(Pool *pool, size_t **indices, size_t count) {
@@ -50,8 +51,8 @@ static Status name_features(Pool *pool, const char ***names, const Column *colum
     return OK;
 }
 
-static Status match_column(size_t *features, const Column *column, const Column *old,
-                           size_t old_first) {
+static Status match_part(size_t *features, const ColumnPart *part, const ColumnPart *old_part) {
+    const Column *column = &part->column, *old = &old_part->column;
     SCOPED_POOL(scratch);
     const char **names, **old_names;
     size_t *pairs;
@@ -60,29 +61,33 @@ static Status match_column(size_t *features, const Column *column, const Column 
     TRY(pair_names(&scratch, &pairs, names, column_features(column), old_names,
                    column_features(old)));
     for (size_t i = 0; i < column_features(column); i++)
-        if (pairs[i] != SIZE_MAX) features[i] = old_first + pairs[i];
+        if (pairs[i] != SIZE_MAX)
+            features[part->first_feature + i] = old_part->first_feature + pairs[i];
     return OK;
 }
 
-// Gives each column's name, and the index of its first feature.
-static Status list_columns(Pool *pool, const char ***names, size_t **firsts, const Codec *codec) {
+static Status list_columns(Pool *pool, const char ***names, const Codec *codec) {
     TRY(POOL_ALLOC(pool, names, codec->value_count));
-    TRY(POOL_ALLOC(pool, firsts, codec->value_count));
-    size_t first = 0;
-    for (size_t i = 0; i < codec->value_count; i++) {
+    for (size_t i = 0; i < codec->value_count; i++)
         (*names)[i] = codec->columns[i].name;
-        (*firsts)[i] = first;
-        first += column_features(&codec->columns[i]);
-    }
     return OK;
+}
+
+// A remainder means the same only beside the same base. `pairs` gives each column's old index.
+static bool has_same_base(const Rule *base, const Rule *old, const size_t *pairs) {
+    size_t shared = 0;
+    for (const RuleTerm *term = base->terms; term < base->terms + base->term_count; term++)
+        for (const RuleTerm *other = old->terms; other < old->terms + old->term_count; other++)
+            if (pairs[term->column] == other->column && term->factor == other->factor) shared++;
+    return shared == base->term_count && shared == old->term_count;
 }
 
 static Status match_tables(size_t *features, const Codec *fresh, const Codec *old) {
     SCOPED_POOL(scratch);
     const char **names, **old_names;
-    size_t *firsts, *old_firsts, *pairs;
-    TRY(list_columns(&scratch, &names, &firsts, fresh));
-    TRY(list_columns(&scratch, &old_names, &old_firsts, old));
+    size_t *pairs;
+    TRY(list_columns(&scratch, &names, fresh));
+    TRY(list_columns(&scratch, &old_names, old));
     // Without a header, only its place tells a column.
     if (!(fresh->has_header && old->has_header) && fresh->value_count == old->value_count)
         names = old_names;
@@ -91,8 +96,11 @@ static Status match_tables(size_t *features, const Codec *fresh, const Codec *ol
     for (size_t i = 0; i < fresh->value_count; i++) {
         if (pairs[i] == SIZE_MAX) continue;
         shares_a_column |= column_features(&fresh->columns[i]) > 0;
-        TRY(match_column(features + firsts[i], &fresh->columns[i], &old->columns[pairs[i]],
-                         old_firsts[pairs[i]]));
+        const Derivation *derivation = &fresh->plan->derivations[i];
+        const Derivation *old_derivation = &old->plan->derivations[pairs[i]];
+        TRY(match_part(features, &derivation->own, &old_derivation->own));
+        if (has_same_base(&derivation->base, &old_derivation->base, pairs))
+            TRY(match_part(features, &derivation->remainder, &old_derivation->remainder));
     }
     return shares_a_column ? OK : FAIL("the data has none of the columns that it learned");
 }

@@ -18,9 +18,5 @@ Status column_fit_as_classes(Pool *pool, Column *column, const double *values, s
 // Sets the range of samples to that of `count` values, and drops what else would give a value away.
 void column_set_sampled_range(Column *column, const double *values, size_t count);
 
-// Finds the fitted columns that follow another in every row. `values` has an entry for each column.
-Status columns_find_followers(Pool *pool, Column *columns, size_t count,
-                              const ColumnValues *values);
-
 // The normal quantile function.
 double normal_score(double share);

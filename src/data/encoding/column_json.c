@@ -127,8 +127,7 @@ static Status calendar_from_json(Pool *pool, Column *column, json_t *json) {
     return calendar->day.knot_count ? OK : FAIL("its calendar has no days");
 }
 
-static Status column_from_json(Pool *pool, Column *column, json_t *json,
-                               const Condition *condition) {
+Status column_from_json(Pool *pool, Column *column, json_t *json, const Condition *condition) {
     const char *kind_name;
     int kind;
     UNPACK(json, "{ss ss si si sF sF si}", "name", &column->name, "kind", &kind_name, "decimals",

@@ -5,15 +5,16 @@
 
 typedef enum {
     RULE_AT_LEAST, // column >= the sum of the terms: an end is after its start
-    RULE_LINEAR,  // column = constant + the sum of the terms: equal columns, totals, one-hot groups
-    RULE_DECIDES, // each value of the leader goes with one value of the column
+    RULE_LINEAR,   // column = constant + the sum of the terms: equal columns, totals
+    RULE_DECIDES,  // each value of the leader goes with one value of the column
     RULE_EXCLUDES, // some values of the leader never go with some states of the column
+    RULE_ONE_OF,   // of the flags that are its terms, at most one is set, and at least `constant`
 } RuleKind;
 
 typedef struct {
     size_t column;
     double factor;
-} Term;
+} RuleTerm;
 
 // A category's state is its value. A number has only these two, and missing.
 enum { STATE_ZERO, STATE_NOT_ZERO };
@@ -29,18 +30,38 @@ typedef struct {
     size_t column;
 
     // RULE_AT_LEAST and RULE_LINEAR, which say nothing about a row that lacks one of the values.
-    Term *terms;
+    RuleTerm *terms;
     size_t term_count;
     double constant, tolerance;
+    bool skips_missing; // a missing term counts as 0, and only the column's value may be lacking
 
     // RULE_DECIDES and RULE_EXCLUDES, which say nothing about other values of the leader.
     size_t leader;
-    Pairing *pairings; // in rising order
+    bool leads_by_state; // the leader is a number, of which only the state counts
+    bool is_approximate; // rare numbers among the pairings have been replaced
+    Pairing *pairings;   // in rising order
     size_t pairing_count;
 } Rule;
 
+typedef struct {
+    Rule *all;
+    size_t count, capacity;
+} Rules;
+
+static inline bool rule_has_leader(const Rule *rule) {
+    return rule->kind == RULE_DECIDES || rule->kind == RULE_EXCLUDES;
+}
+
+// A flag holds 0 or 1, or one of two categories such as no and yes, of which the later is set.
+static inline bool flag_is_set(double value) {
+    return value == 1;
+}
+
 double pairing_value(double value);
 double pairing_state(const Column *column, double value);
+
+// The row's value or state of the leader, as the pairings spell it.
+double rule_leading(const Rule *rule, const double *row);
 
 // Where the pairing is among the rule's, or where it would be put.
 size_t rule_find_pairing(const Rule *rule, Pairing pairing);
@@ -52,6 +73,12 @@ double rule_sum(const Rule *rule, const double *row);
 bool rule_sum_is_broken(const Rule *rule, double value, double sum);
 
 bool rule_is_broken(const Rule *rule, const Column *columns, const double *row);
+
+// NULL if the row keeps them all.
+const Rule *rules_first_broken(const Rules *rules, const Column *columns, const double *row);
+
+// Such as "fare + tip".
+Status rule_spell_sum(Pool *pool, const char **sum, const Rule *rule, const Column *columns);
 
 // Such as "total is at least fare + tip".
 Status rule_describe(Pool *pool, const char **text, const Rule *rule, const Column *columns);

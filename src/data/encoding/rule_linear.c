@@ -147,7 +147,7 @@ static void fit_terms(Rule *rule, const Basis *basis, const Window *window, size
         const double factor =
             simplest_near(weights[i] * scale, error * weight_error(basis, i) * scale);
         if (factor == 0) continue;
-        rule->terms[rule->term_count++] = (Term){window->columns[member], factor};
+        rule->terms[rule->term_count++] = (RuleTerm){window->columns[member], factor};
         constant -= factor * window->mean[member];
     }
     rule->constant = simplest_near(constant, error * window->deviation[place]);
@@ -156,7 +156,7 @@ static void fit_terms(Rule *rule, const Basis *basis, const Window *window, size
 // Tries the rule as an exact one, and then with what rounding each column could add up to.
 static bool settle_tolerance(Rule *rule, const RuleSearch *search, double size) {
     double rounding = column_grain(&search->columns[rule->column]) / 2;
-    for (const Term *term = rule->terms; term < rule->terms + rule->term_count; term++)
+    for (const RuleTerm *term = rule->terms; term < rule->terms + rule->term_count; term++)
         rounding += fabs(term->factor) * column_grain(&search->columns[term->column]) / 2;
     const double exact = SUM_ROUNDING * size * WINDOW, tolerances[] = {exact, exact + rounding};
     for (size_t i = 0; i < COUNT_OF(tolerances); i++) {
@@ -189,7 +189,7 @@ static Status search_window(const RuleSearch *search, const Window *window, Basi
             continue;
         const double left = project(basis, window, place);
         if (left < NEXT_TO_NOTHING) {
-            Term terms[WINDOW];
+            RuleTerm terms[WINDOW];
             Rule rule = {RULE_LINEAR, window->columns[place], .terms = terms};
             fit_terms(&rule, basis, window, place, left);
             const double size = fabs(window->mean[place]) + window->deviation[place];

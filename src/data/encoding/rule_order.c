@@ -23,7 +23,7 @@ static Span span_of(Rows rows, size_t column) {
 }
 
 static bool is_at_least(const RuleSearch *search, size_t upper, size_t lower) {
-    const Rule rule = {RULE_AT_LEAST, upper, &(Term){lower, 1}, .term_count = 1};
+    const Rule rule = {RULE_AT_LEAST, upper, &(RuleTerm){lower, 1}, .term_count = 1};
     return rule_holds(search, &rule, search->probe);
 }
 
@@ -58,7 +58,7 @@ static void extend_sum(Rule *rule, const RuleSearch *search, const Span *spans,
         return;
     for (size_t i = 0; i < count && rule->term_count < MOST_TERMS; i++) {
         if (spans[others[i]].low < 0) continue;
-        rule->terms[rule->term_count++] = (Term){others[i], 1};
+        rule->terms[rule->term_count++] = (RuleTerm){others[i], 1};
         if (!newest_term_counts(search, rule)) rule->term_count--;
     }
 }
@@ -83,7 +83,7 @@ static Status find_for_column(const RuleSearch *search, const Span *spans, size_
     const size_t count = list_lower(lower, search, spans, column), first = search->rules->count;
     const double size = fmax(fabs(spans[column].low), fabs(spans[column].high));
     for (size_t i = 0; i < min_size(count, MOST_RULES_A_COLUMN); i++) {
-        Term terms[MOST_TERMS] = {{lower[i], 1}};
+        RuleTerm terms[MOST_TERMS] = {{lower[i], 1}};
         Rule rule = {RULE_AT_LEAST, column, terms, .term_count = 1,
                      .tolerance = SUM_ROUNDING * size};
         if (is_implied(search, first, lower[i]) || !newest_term_counts(search, &rule)) continue;

@@ -26,7 +26,7 @@ bool rule_holds(const RuleSearch *search, const Rule *rule, Rows rows) {
 }
 
 bool term_is_no_accident(const RuleSearch *search, const Rule *rule, size_t term) {
-    const Term swapped = rule->terms[term];
+    const RuleTerm swapped = rule->terms[term];
     double breaks = 0;
     for (size_t i = 0; i < search->probe.count && breaks < search->convincing; i++) {
         const double *row = row_at(search->probe, i), *other = row_after(search->probe, i);

@@ -6,11 +6,6 @@
 
 #include "data/encoding/rule.h"
 
-typedef struct {
-    Rule *all;
-    size_t count, capacity;
-} Rules;
-
 // `values` is [rows x column_count]. Up to 128 columns are all compared with each other; in a wider
 // table, each is compared with its neighbours.
 Status rules_find(Pool *pool, Rules *rules, const Column *columns, size_t column_count,

@@ -5,6 +5,7 @@
 
 #include "comm/comm.h"
 #include "data/encoding/column_fit.h"
+#include "data/encoding/row_plan_fit.h"
 #include "data/sets/condition_fit.h"
 #include "data/sets/weights_read.h"
 #include "data/tables/groups.h"
@@ -13,7 +14,6 @@
 #include "kernel/threads.h"
 
 enum {
-    MAX_FEATURES = 100000,
     FITTED_ROWS = 1 << 15,
     LINE = 8, // doubles in a cache line
 };
@@ -74,7 +74,7 @@ static Status draw_subsample(Pool *pool, Fitting *fitting) {
     return OK;
 }
 
-static Status fit_columns(Pool *pool, Table *table) {
+static Status fit_columns(Pool *pool, RowPlan **plan, Table *table, const DataOptions *options) {
     const size_t count = table->column_count;
     SCOPED_POOL(scratch);
     ColumnValues *whole;
@@ -84,7 +84,7 @@ static Status fit_columns(Pool *pool, Table *table) {
     Fitting fitting = {pool, table, whole, .rows = min_size(table->rows, FITTED_ROWS)};
     TRY(draw_subsample(&scratch, &fitting));
     TRY(threads_run(count, fit_column, &fitting));
-    return columns_find_followers(pool, table->columns, count, whole);
+    return row_plan_fit(pool, plan, table->columns, count, whole, options->rules);
 }
 
 static Status fit_codec(Pool *pool, Codec *codec, Table *table, const DataOptions *options) {
@@ -97,11 +97,8 @@ static Status fit_codec(Pool *pool, Codec *codec, Table *table, const DataOption
                      .columns = table->columns,
                      .has_header = table->has_header};
     TRY(fit_condition(pool, &codec->condition, table, options));
-    TRY(fit_columns(pool, table));
-    TRY(codec_finish(pool, codec));
-    if (codec->form.features <= MAX_FEATURES) return OK;
-    return FAIL("its categories make %zu features, past the limit of %d; drop some with --columns",
-                codec->form.features, MAX_FEATURES);
+    TRY(fit_columns(pool, &codec->plan, table, options));
+    return codec_finish(pool, codec);
 }
 
 // A table of plain numbers can stand for an array, with a sample in each row.

@@ -230,7 +230,7 @@ static Status add_remainder(Pool *pool, Summaries *summaries, size_t index) {
                        .read = read_remainder,
                        index,
                        .grain = column_grain(&columns[rule->column])};
-    for (const Term *term = rule->terms; term < rule->terms + rule->term_count; term++) {
+    for (const RuleTerm *term = rule->terms; term < rule->terms + rule->term_count; term++) {
         summary.grain = fmin(summary.grain, column_grain(&columns[term->column]));
         TRY(pool_format(pool, &name, "%s - %s", name, columns[term->column].name));
     }

@@ -1,0 +1,77 @@
+// How the features of a table's row stand for its values, so that samples keep the table's rules.
+//
+// Where it can, the plan makes a rule true: the networks learn a duration in place of an end, and a
+// town without its country. A decoded row that still breaks a rule is moved until it does not.
+#pragma once
+
+#include "data/encoding/rule.h"
+
+// A quantity that the networks learn. In a row that does not need it, it is drawn at random, which
+// asks nothing of the generator.
+typedef struct {
+    Column column;
+    size_t first_feature;
+    double *shares; // [column_choices] of the rows, for those draws; NULL if no rule needs any
+} ColumnPart;
+
+// How one column comes about. The first of these that gives a value counts.
+typedef struct {
+    Rule look_up;         // the value that goes with its leader's; no pairings if it has no leader
+    Rule base;            // a sum of other columns; no terms if it has no base
+    ColumnPart remainder; // which is added to the base, and is missing where the base is of no use
+    ColumnPart own;       // the value itself
+
+    // Flags of which at most one is set share the first one's own part, which says which.
+    Rule flags; // for the first, all of them as terms
+    size_t first_flag;
+
+    enum {
+        FROM_ITSELF, // or from its leader
+        FROM_DIFFERENCE,
+        FROM_EXACT_SUM, // the remainder is 0, but for rounding
+        FROM_COPY,      // it often equals the base, and is otherwise its own
+        FROM_FLAGS,
+    } source;
+    bool has_fitted_parts; // false if the own part is simply the column
+} Derivation;
+
+enum { MAX_ROW_FEATURES = 100000, MAX_ROW_WIDTH = 10000 };
+
+typedef struct RowPlan {
+    const Column *columns;
+    size_t width, features;
+    Rules rules;
+    Derivation *derivations; // [width]
+    size_t *order;           // [width], with each column after its inputs
+} RowPlan;
+
+// A plan in which every column is learned as it is.
+Status row_plan_start(Pool *pool, RowPlan **plan, const Column *columns, size_t width);
+
+// Puts the columns in order and places their features. Fails if a column depends on itself, or
+// there are too many features.
+Status row_plan_finish(Pool *pool, RowPlan *plan);
+
+// The columns that one is worked out from.
+size_t derivation_input_count(const RowPlan *plan, size_t column);
+size_t derivation_input(const RowPlan *plan, size_t column, size_t index);
+
+// Whether the row's leader decides the column, and if so to which value.
+bool derivation_looks_up(double *value, const Derivation *derivation, const double *row);
+
+// What the parts of a column hold for one row.
+typedef struct {
+    bool needs_own, needs_remainder;
+    double own, remainder;
+} PartValues;
+PartValues derivation_split(const RowPlan *plan, size_t column, const double *row);
+
+// Fills the part's features at random, as they are distributed in the table.
+enum { DRAW_NOISE = 3 };
+void part_draw(float *row_features, const ColumnPart *part, const float noise[DRAW_NOISE]);
+
+// `noise_key` chooses the noise that ties and unused parts get.
+void row_encode(float *features, const RowPlan *plan, const double *row, uint64_t noise_key);
+
+// The row must already hold the values of the columns that are conditions.
+void row_decode(double *row, const RowPlan *plan, const float *features);

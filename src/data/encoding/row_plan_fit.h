@@ -1,0 +1,10 @@
+// Makes the plan for a table.
+#pragma once
+
+#include "data/encoding/crowd.h"
+#include "data/encoding/row_plan.h"
+
+// The columns must be fitted. `whole` has their values, which lie in one block of rows. `stated` is
+// the text of --rules, or NULL.
+Status row_plan_fit(Pool *pool, RowPlan **plan, const Column *columns, size_t width,
+                    const ColumnValues *whole, const char *stated);
