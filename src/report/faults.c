@@ -136,9 +136,12 @@ static Status check_responses(Pool *pool, Faults *faults, const Evaluation *e) {
 
 static Status check_detection(Pool *pool, Faults *faults, const Evaluation *e) {
     const Detection *detection = &e->detection;
-    for (size_t i = 0; i < e->tells.count && !faults->texts[FAULT_WRONG_SUMMARY]; i++)
-        if (e->tells.all[i].gap >= WIDE_GAP)
-            TRY(tell_sentence(pool, &faults->texts[FAULT_WRONG_SUMMARY], e, &e->tells.all[i]));
+    if (e->tells.widest_gap >= WIDE_GAP) {
+        const Tell *named = e->tells.all; // the plainest that is wide itself, if there is one
+        for (size_t i = e->tells.count; i-- > 0;)
+            if (e->tells.all[i].gap >= WIDE_GAP) named = &e->tells.all[i];
+        TRY(tell_sentence(pool, &faults->texts[FAULT_WRONG_SUMMARY], e, named));
+    }
     if (detection->auc < fmax(DETECTABLE_AUC, 0.5 + SURE * detection->blind_error)) return OK;
     return pool_format(pool, &faults->texts[FAULT_DETECTABLE],
                        "A detector tells samples from real data, with an AUC of %.2f where chance "

@@ -47,6 +47,9 @@ Status verdict_reach(Pool *pool, Verdict *verdict, const Evaluation *e, const Fa
     TRY(pool_format(pool, &verdict->reason, "detector AUC %.3f ± %.3f against %zu %s samples",
                     e->detection.auc, e->detection.error, e->real.count,
                     e->is_held_out ? "held-out" : "training"));
+    if (e->generated_name)
+        TRY(pool_format(pool, &verdict->reason, "for the samples in %s, not the model's: %s",
+                        e->generated_name, verdict->reason));
     if (e->independent < e->real.count)
         TRY(pool_format(pool, &verdict->reason, "%s that count as %.0f, since they come in groups",
                         verdict->reason, e->independent));

@@ -54,6 +54,9 @@ static Status name_slab(Pool *pool, const char **name, const ArrayPlan *plan, si
     const Slicing slicing = plan->slicings[axis];
     const Range cells = slab_cells(slicing, slab);
     const size_t first = cells.first + 1, last = range_end(cells);
+    if (plan->form->axes && first == last)
+        return pool_format(pool, name, "number %zu of the %s", first,
+                           parts_along(plan->form, axis));
     if (plan->form->axes)
         return pool_format(pool, name, "%s %zu to %zu", parts_along(plan->form, axis), first, last);
     if (axis == 0)

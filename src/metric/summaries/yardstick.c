@@ -12,12 +12,15 @@ enum { OUTLIERS_ONE_IN = 100 };
 static const double SMALLEST_RESIDUAL = 0.3;
 // The spread that stands in for that of a constant, as a share of it.
 static const double CONSTANT_SPREAD = 1e-3;
+// A figure that real data keeps constant, such as a normalised spread, still differs by this much.
+static const double FLOAT_ROUNDING = 2e-6;
 // Where values that have no logarithm are put: far below any other.
 static const double BELOW_ALL_LOGS = -50;
 
 double trend_level(const Trend *trend, double value) {
     if (!trend->is_log) return value - trend->centre;
-    return value <= 0 ? BELOW_ALL_LOGS : log(value / trend->centre);
+    const double level = value <= 0 ? BELOW_ALL_LOGS : log(value / trend->centre);
+    return fabs(level) < FLOAT_ROUNDING ? 0 : level;
 }
 
 void bounded_levels(double *levels, const Yardstick *yardstick, const Summarised *set,

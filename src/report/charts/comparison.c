@@ -43,7 +43,8 @@ static void write_panel(FILE *out, const Chart *above, const Curves *curves) {
     }
     const Series series[] = {
         {NULL, curves->x, level, curves->count, .colour = side_colours[REAL], .dashed = true},
-        {NULL, curves->x, y, curves->count, low, high, SERIES_CLOUD, .colour = side_colours[FAKE]},
+        {NULL, curves->x, y, curves->count, low, high, above->x.names ? SERIES_DOTS : SERIES_CLOUD,
+         .colour = side_colours[FAKE]},
         {NULL, curves->x, y, curves->count, .colour = side_colours[FAKE]},
     };
     Chart panel = {.x = above->x,

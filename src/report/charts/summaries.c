@@ -76,7 +76,9 @@ Status write_tells(FILE *out, const Evaluation *e, const Findings *findings) {
     fputs("</ul>\n<div class=charts>\n", out);
     for (size_t i = 0, drawn = 0; i < e->tells.count && drawn < MOST_TELL_CHARTS; i++) {
         const Summary *summary = &e->yardstick.summaries.all[e->tells.all[i].summary];
-        if (summary_is_discrete(summary) || summary->family == FAMILY_COLUMN) continue; // see below
+        const bool has_own_chart = summary->family == FAMILY_COLUMN &&
+                                   (e->tells.all[i].is_everywhere || summary->notation == AS_DATE);
+        if (summary_is_discrete(summary) || has_own_chart) continue;
         TRY(write_tell_chart(out, e, &e->tells.all[i]));
         drawn++;
     }
