@@ -1,5 +1,7 @@
 """--weights: samples follow the weighted data, and carry no weights themselves."""
 
+import json
+
 import h5py
 import numpy as np
 import pandas as pd
@@ -68,6 +70,23 @@ def test_numeric_conditions_are_drawn_as_weighted(tmp_path):
     data = saved(tmp_path, table, w=np.r_[np.where(energy[:9000] < 0.5, 1, 3), [-1] * 3000])
     model = trained(tmp_path / "run", data, "--weights", "w", "--condition", "energy")
     assert (drawn(model).energy < 0.5).mean() == pytest.approx(0.1, abs=0.03)
+
+
+def test_quantiles_are_those_of_the_weighted_rows(tmp_path):
+    x = np.linspace(0, 10, 60000)
+    data = saved(tmp_path, pd.DataFrame({"x": x, "w": np.exp(-x)}))
+    with h5py.File(checkpoint_of(trained(tmp_path / "run", data, "--weights", "w"))) as file:
+        column = json.loads(file["data/codec"][()])["columns"][0]
+    median = np.interp(0, column["knot_scores"], column["knot_values"])
+    assert median == pytest.approx(np.log(2), abs=0.05)
+
+
+def test_rows_of_weight_zero_do_not_stretch_the_samples(tmp_path):
+    is_bad = np.arange(ROWS) % 20 == 0
+    data = saved(tmp_path, x=np.where(is_bad, 1e6 + np.arange(ROWS), TABLE.x), w=1 - is_bad)
+    model = trained(tmp_path / "run", data, "--weights", "w")
+    refusal = error_of("sample", model, "-o", tmp_path / "s.csv", "--where", "x>5", status=2)
+    assert "the samples of 'x' run from" in refusal
 
 
 def test_equal_weights_are_no_weights(tmp_path):

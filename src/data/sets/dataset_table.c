@@ -1,5 +1,6 @@
 #include "data/sets/dataset_table.h"
 
+#include <math.h>
 #include <string.h>
 #include <xxhash.h>
 
@@ -15,6 +16,7 @@
 
 enum {
     FITTED_ROWS = 1 << 15,
+    FEWEST_WEIGHTED_ROWS = 1 << 12,
     LINE = 8, // doubles in a cache line
 };
 
@@ -42,6 +44,21 @@ typedef struct {
     size_t rows;
 } Fitting;
 
+// Quantiles reach out to a column's extremes, but the rows that hold those may weigh nothing.
+static Status fit_within_subsample(Pool *pool, Column *column, const ColumnValues *subsample) {
+    const double low = column->low, high = column->high;
+    column->low = INFINITY;
+    column->high = -INFINITY;
+    for (size_t row = 0; row < subsample->rows; row++) {
+        column->low = fmin(column->low, subsample->values[row]);
+        column->high = fmax(column->high, subsample->values[row]);
+    }
+    TRY(column_fit(pool, column, subsample));
+    column->low = low;
+    column->high = high;
+    return OK;
+}
+
 static Status fit_column(void *context, size_t i) {
     const Fitting *fitting = context;
     Column *column = &fitting->table->columns[i];
@@ -49,23 +66,36 @@ static Status fit_column(void *context, size_t i) {
     if (column->is_key) return column_fit(fitting->pool, column, &fitting->whole[i]); // every level
     const ColumnValues subsample = {fitting->by_column + i * fitting->rows, fitting->rows, 1,
                                     fitting->whole[i].people ? fitting->groups : NULL};
+    if (fitting->table->weights) return fit_within_subsample(fitting->pool, column, &subsample);
     return column_fit(fitting->pool, column, &subsample);
 }
 
-// A long table gives its quantiles from one row of each equal stretch.
+// A long table gives its quantiles from one row of each equal stretch, and a weighted one from rows
+// that are picked by weight.
+static Status pick_rows(Pool *pool, Subsample *picked, const Table *table) {
+    if (table->weights)
+        return weights_subsample_evenly(pool, picked, table->weights, table->rows,
+                                        FEWEST_WEIGHTED_ROWS, FITTED_ROWS);
+    const RandomStream stream = {0, RANDOM_SUBSAMPLE, 0};
+    *picked = (Subsample){.count = min_size(table->rows, FITTED_ROWS)};
+    TRY(POOL_ALLOC(pool, &picked->rows, picked->count));
+    for (size_t i = 0; i < picked->count; i++) {
+        const Range stretch = range_part(table->rows, i, picked->count);
+        picked->rows[i] = stretch.first + random_bits(stream, i) % stretch.count;
+    }
+    return OK;
+}
+
 static Status draw_subsample(Pool *pool, Fitting *fitting) {
     const Table *table = fitting->table;
-    const size_t count = table->column_count, rows = fitting->rows;
-    size_t *picks;
+    Subsample picked;
+    TRY(pick_rows(pool, &picked, table));
+    const size_t count = table->column_count, rows = picked.count, *picks = picked.rows;
+    fitting->rows = rows;
     TRY(POOL_ALLOC(pool, &fitting->by_column, count * rows));
     TRY(POOL_ALLOC(pool, &fitting->groups, rows));
-    TRY(POOL_ALLOC(pool, &picks, rows));
-    for (size_t i = 0; i < rows; i++) {
-        const Range stretch = range_part(table->rows, i, rows);
-        picks[i] =
-            stretch.first + random_bits((RandomStream){0, RANDOM_SUBSAMPLE, 0}, i) % stretch.count;
-        if (table->groups.count) fitting->groups[i] = table->groups.of_row[picks[i]];
-    }
+    for (size_t i = 0; table->groups.count && i < rows; i++)
+        fitting->groups[i] = table->groups.of_row[picks[i]];
 #pragma omp parallel for
     for (size_t first = 0; first < rows; first += LINE)
         for (size_t column = 0; column < count; column++)
@@ -81,7 +111,7 @@ static Status fit_columns(Pool *pool, RowPlan **plan, Table *table, const DataOp
     TRY(POOL_ALLOC(&scratch, &whole, count));
     for (size_t i = 0; i < count; i++)
         TRY(table_column_values(&whole[i], table, i));
-    Fitting fitting = {pool, table, whole, .rows = min_size(table->rows, FITTED_ROWS)};
+    Fitting fitting = {pool, table, .whole = whole};
     TRY(draw_subsample(&scratch, &fitting));
     TRY(threads_run(count, fit_column, &fitting));
     return row_plan_fit(pool, plan, table->columns, count, whole, options->rules);

@@ -93,3 +93,11 @@ Status weights_subsample(Pool *pool, Subsample *subsample, const double *weights
     }
     return OK;
 }
+
+Status weights_subsample_evenly(Pool *pool, Subsample *subsample, const double *weights,
+                                size_t count, size_t fewest, size_t most) {
+    size_t pickable;
+    TRY(weights_count_pickable(&pickable, weights, count));
+    return weights_subsample(pool, subsample, weights, count,
+                             min_size(max_size(pickable, fewest), most), 0);
+}

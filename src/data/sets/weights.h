@@ -33,3 +33,8 @@ typedef struct {
 // are equal but for the sign, except for rows so heavy that they are certain to be in it.
 Status weights_subsample(Pool *pool, Subsample *subsample, const double *weights, size_t count,
                          size_t most, uint64_t seed);
+
+// The same, with as many rows as can stand for the weighted ones with no weights, but `fewest` if
+// those are too few to tell quantiles.
+Status weights_subsample_evenly(Pool *pool, Subsample *subsample, const double *weights,
+                                size_t count, size_t fewest, size_t most);
