@@ -119,7 +119,7 @@ static Status search_training(size_t *searched, Search *searches, size_t count, 
     double *values;
     TRY(sample_set_create(&pool, &targets, space, piece));
     TRY(POOL_ALLOC(&pool, &values, space->codec->value_count));
-    for (size_t first = 0; first < total; first += piece * divide_up(total, most)) {
+    for (size_t first = 0; first < total; first += piece * divide_up(total, max_size(most, 1))) {
         targets.count = min_size(piece, total - first);
         *searched += targets.count;
         for (size_t i = 0; i < targets.count; i++) {

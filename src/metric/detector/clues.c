@@ -121,12 +121,13 @@ static Status gather_one(void *context, size_t index) {
 
 // Halves the longest side until few cells are left. A flat vector is one axis.
 static size_t choose_blocks(size_t *block_of_feature, const SampleForm *form) {
-    const int axes = form->axes ? form->axes : 1;
     const size_t channels = form->axes ? form->channels : 1;
     const size_t kept_channels = min_size(channels, MOST_CELLS);
-    const size_t *extents = form->axes ? form->extent : &form->features;
-    double blocks[MAX_AXES] = {1, 1, 1};
-    for (int axis = 0; axis < axes; axis++)
+    size_t extents[MAX_AXES] = {form->features, 1, 1};
+    for (int axis = 0; axis < form->axes; axis++)
+        extents[axis] = form->extent[axis];
+    double blocks[MAX_AXES];
+    for (int axis = 0; axis < MAX_AXES; axis++)
         blocks[axis] = extents[axis];
     while (blocks[0] * blocks[1] * blocks[2] * kept_channels > MOST_CELLS) {
         const size_t longest = index_of_largest(blocks, MAX_AXES);
@@ -136,7 +137,7 @@ static size_t choose_blocks(size_t *block_of_feature, const SampleForm *form) {
     for (size_t feature = 0; feature < form->features; feature++) {
         size_t cell = feature / channels, block = feature % channels % kept_channels;
         count = kept_channels;
-        for (int axis = axes - 1; axis >= 0; axis--) {
+        for (int axis = MAX_AXES - 1; axis >= 0; axis--) {
             block += count * (cell % extents[axis] * (size_t)blocks[axis] / extents[axis]);
             count *= (size_t)blocks[axis];
             cell /= extents[axis];
