@@ -18,6 +18,7 @@ dependencies:
   - zlib
   - xxhash
   - jansson
+  - libutf8proc
   - fftw
   # For make test.
   - pytest

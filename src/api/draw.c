@@ -1,5 +1,8 @@
 #include "api/draw.h"
 
+#include <math.h>
+
+#include "kernel/random.h"
 #include <string.h>
 
 #include "kernel/threads.h"
@@ -14,8 +17,14 @@ Status drawn_create(Pool *pool, Drawn *drawn, const Codec *codec, size_t count) 
 void number_identifiers(double *values, const Codec *codec, Range rows) {
     for (size_t i = 0; i < codec->value_count; i++) {
         if (codec->columns[i].kind != COLUMN_IDENTIFIER) continue;
-        for (size_t row = 0; row < rows.count; row++)
-            values[row * codec->value_count + i] = (double)(rows.first + row + 1);
+        for (size_t row = 0; row < rows.count; row++) {
+            float draw = 1;
+            const double missing_share = codec->columns[i].missing_share;
+            if (missing_share > 0)
+                random_uniform(&draw, (RandomStream){0, RANDOM_ENCODING, i}, rows.first + row, 1);
+            values[row * codec->value_count + i] =
+                draw < missing_share ? NAN : (double)(rows.first + row + 1);
+        }
     }
 }
 

@@ -42,8 +42,8 @@ static const Option options[] = {
      .help = "scale and crop images to this size, such as 64 or 128x96 (width first)",
      .fixed = true},
     {"columns", OPTION_TEXT, AT(columns), "NAME=KIND,...",
-     .help = "read a table's columns as real, integer, category, date, dmy, mdy, identifier or "
-             "text, or drop them",
+     .help = "read a table's columns as real, integer, category, date, dmy, mdy, time, "
+             "identifier or text, or drop them",
      .fixed = true},
     {"rules", OPTION_TEXT, AT(rules), "RULE,...",
      .help = "add rules such as 'end >= start' to those found in a table, drop one with 'no NAME', "

@@ -170,6 +170,7 @@ HONEST_NUMBERS = {
 
 def test_honest_columns_stay(tmp_path):
     expected = dict.fromkeys(HONEST_TEXTS, "category") | dict.fromkeys(HONEST_NUMBERS, "integer")
+    expected["n2"] = "date"
     assert kinds_apart(tmp_path, HONEST_TEXTS | HONEST_NUMBERS, PEOPLE) == expected
 
 

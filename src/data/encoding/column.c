@@ -5,16 +5,16 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <xxhash.h>
 
 #include "base/numbers.h"
 #include "data/encoding/column_calendar.h"
 #include "data/encoding/column_knots.h"
+#include "data/values/cell.h"
 #include "data/values/value_type.h"
 
-const char *const column_kind_names[] = {"real",       "integer", "date", "category",
-                                         "identifier", "text",    NULL};
+const char *const column_kind_names[] = {"real",     "integer",    "date", "time",
+                                         "category", "identifier", "text", NULL};
 
 static bool is_generated(const Column *column) {
     return column->condition < 0;
@@ -106,6 +106,7 @@ double column_round(const Column *column, double value) {
     enum { EXACT_POWERS = 22, EXACT_DIGITS = 15 }; // of ten, in a double
     // Adding 0 turns -0 into 0.
     if (value == 0 || !isfinite(value)) return value + 0.0;
+    if (column->kind == COLUMN_DATE) value = moment_round_date(value, column->form);
     if (column->kind != COLUMN_REAL) return nearbyint(value / column->step) * column->step + 0.0;
     const int whole_digits = (int)floor(log10(fabs(value))) + 1;
     const int decimals = (int)fmin(column->decimals, column->digits - whole_digits);
@@ -117,23 +118,17 @@ double column_round(const Column *column, double value) {
     return strtod(text, NULL);
 }
 
-static const char *format_date(char buffer[CELL_BYTES], double value, double step) {
-    const double milliseconds = nearbyint(value * 1000);
-    const time_t seconds = (time_t)floor(milliseconds / 1000);
-    struct tm date = {0};
-    gmtime_r(&seconds, &date);
-    const size_t used =
-        strftime(buffer, CELL_BYTES, fmod(step, DAY_SECONDS) == 0 ? "%F" : "%F %T", &date);
-    if (step < 1)
-        snprintf(buffer + used, CELL_BYTES - used, ".%03.0f", milliseconds - 1000.0 * seconds);
-    return buffer;
-}
-
 const char *column_format(char buffer[CELL_BYTES], const Column *column, double value) {
     if (isnan(value)) return column->missing_text ? column->missing_text : "";
     if (column->kind == COLUMN_CATEGORY)
         return value < column->category_count ? column->categories[(size_t)value] : "(unseen)";
-    if (column->kind == COLUMN_DATE) return format_date(buffer, value, column->step);
+    if (column_holds_moments(column)) {
+        if (column->kind == COLUMN_DATE)
+            moment_write_date(buffer, CELL_BYTES, value, column->form, column->step);
+        else
+            moment_write_time(buffer, CELL_BYTES, value, column->form, column->step);
+        return buffer;
+    }
     const char *prefix = column->prefix ? column->prefix : "";
     const char *suffix = column->suffix ? column->suffix : "";
     const int decimals = column->kind == COLUMN_REAL ? column->decimals : 0;
@@ -145,4 +140,20 @@ const char *column_format(char buffer[CELL_BYTES], const Column *column, double 
         snprintf(buffer, CELL_BYTES, "%s%.*g%s", prefix, (int)fmin(column->digits, DBL_DECIMAL_DIG),
                  value, suffix);
     return buffer;
+}
+
+bool column_parse(double *value, const Column *column, const char *text) {
+    CellNumber number;
+    CellMoment moment;
+    if (!column_holds_moments(column)) {
+        if (!cell_to_number(&number, text, '.')) return false;
+        *value = number.value;
+        return true;
+    }
+    const int first_year = column->first_year ? column->first_year : POSIX_FIRST_YEAR;
+    if (column->kind == COLUMN_TIME ? !cell_read_time(&moment, text, column->form)
+                                    : !cell_read_date(&moment, text, YEAR_FIRST, first_year))
+        return false;
+    *value = moment.seconds;
+    return true;
 }

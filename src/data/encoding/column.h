@@ -5,11 +5,13 @@
 #include <stdint.h>
 
 #include "base/pool.h"
+#include "data/values/cell_moment.h"
 
 typedef enum {
     COLUMN_REAL,
     COLUMN_INTEGER,
     COLUMN_DATE,       // seconds since 1970
+    COLUMN_TIME,       // seconds of a duration, or since midnight
     COLUMN_CATEGORY,   // an index into `categories`
     COLUMN_IDENTIFIER, // not learned: its values are NaN, and written samples are numbered
     COLUMN_TEXT,       // not learned: its values are NaN, and it is left empty in written samples
@@ -29,7 +31,9 @@ typedef struct {
     const char **categories; // sorted
     size_t category_count;
     int decimals, digits;        // the most after the point, and the most significant ones
-    double step;                 // that all integers or dates are multiples of
+    double step;                 // that all integers, dates or times are multiples of
+    MomentForm form;             // in which dates or times are written
+    int first_year;              // of the hundred that its years of two digits stand for, or 0
     const char *prefix, *suffix; // of every number, such as $ or %, or NULL
     const char *missing_text;    // how a missing value (NaN) is spelled; NULL if none is missing
     double missing_share, low, high;
@@ -57,6 +61,10 @@ static inline bool column_is_learned(const Column *column) {
     return column->kind != COLUMN_IDENTIFIER && column->kind != COLUMN_TEXT;
 }
 
+static inline bool column_holds_moments(const Column *column) {
+    return column->kind == COLUMN_DATE || column->kind == COLUMN_TIME;
+}
+
 // The width of the one-hot run, which may be 0, and of all the features.
 size_t column_choices(const Column *column);
 size_t column_features(const Column *column);
@@ -77,3 +85,6 @@ double column_round(const Column *column, double value);
 // A value as it is written in a table. The result may point into `buffer`.
 enum { CELL_BYTES = 64 };
 const char *column_format(char buffer[CELL_BYTES], const Column *column, double value);
+
+// The reverse for a number, date or time. A date must leave no doubt about its day and month.
+bool column_parse(double *value, const Column *column, const char *text);

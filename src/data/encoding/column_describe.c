@@ -44,7 +44,8 @@ static void print_column(FILE *out, const Column *columns, size_t index, bool in
     fprintf(out, "\n%-24s %-10s ", column->name,
             is_constant ? "constant" : column_kind_names[column->kind]);
     if (column->kind == COLUMN_IDENTIFIER)
-        fprintf(out, "not learned; samples are numbered");
+        fprintf(out, "not learned; samples are numbered%s",
+                column->missing_share > 0 ? " or missing" : "");
     else if (column->kind == COLUMN_TEXT)
         fprintf(out, "not learned; left empty in samples");
     else if (in_full)

@@ -5,6 +5,7 @@
 
 #include "data/encoding/column_calendar.h"
 #include "data/encoding/column_knots.h"
+#include "data/encoding/column_precision.h"
 #include "data/values/value_type.h"
 
 enum {
@@ -114,6 +115,7 @@ static Status fit_numbers(Pool *pool, Column *column, const ColumnValues *values
     SCOPED_POOL(scratch);
     SortedValues sorted;
     TRY(sort_values(&scratch, &sorted, column, values));
+    if (column->kind == COLUMN_REAL) column_shorten(column, &sorted);
     const Variety variety = variety_of(&sorted);
     const size_t present = sorted.count, distinct = variety.distinct;
     const bool is_choice =

@@ -52,7 +52,7 @@ json_t *column_to_json(const Column *columns, size_t index, bool whole) {
     const double low = whole ? column->sampled_low : column->low;
     const double high = whole ? column->sampled_high : column->high;
     // clang-format off
-    return json_pack("{ss ss ss? so si si sf ss? ss? ss? sf so so si so so so* so* so* so*}",
+    return json_pack("{ss ss ss? so si si sf ss so* ss? ss? ss? sf so so si so so so* so* so* so*}",
         "name", column->name,
         "kind", column_kind_names[column->kind],
         "withheld", column->withheld,
@@ -60,6 +60,8 @@ json_t *column_to_json(const Column *columns, size_t index, bool whole) {
         "decimals", column->decimals,
         "digits", column->digits,
         "step", column->step,
+        "form", moment_form_names[column->form],
+        "first_year", whole ? json_integer(column->first_year) : NULL,
         "prefix", column->prefix,
         "suffix", column->suffix,
         "missing_text", column->missing_text,
@@ -128,8 +130,13 @@ static Status calendar_from_json(Pool *pool, Column *column, json_t *json) {
 }
 
 Status column_from_json(Pool *pool, Column *column, json_t *json, const Condition *condition) {
-    const char *kind_name;
-    int kind;
+    // Format 1 has no forms, and read all years of two digits as POSIX does.
+    const char *kind_name, *form_name = moment_form_names[FORM_FULL];
+    int kind, form;
+    column->first_year = POSIX_FIRST_YEAR;
+    UNPACK(json, "{s?s s?i}", "form", &form_name, "first_year", &column->first_year);
+    TRY(index_from_name(&form, form_name, moment_form_names));
+    column->form = form;
     UNPACK(json, "{ss ss si si sF sF si}", "name", &column->name, "kind", &kind_name, "decimals",
            &column->decimals, "digits", &column->digits, "step", &column->step, "missing_share",
            &column->missing_share, "condition", &column->condition);

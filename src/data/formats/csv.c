@@ -137,7 +137,7 @@ static Status read_until_settled(Reading *reading, size_t most) {
             TRY(in_file(read_file(reading, file, most), location, file));
         must_repeat = false;
         for (size_t i = 0; i < reading->table->column_count; i++)
-            must_repeat |= reading->readers[i].must_repeat;
+            must_repeat |= column_reader_must_repeat(&reading->readers[i]);
     }
     return OK;
 }

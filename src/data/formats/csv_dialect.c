@@ -1,5 +1,6 @@
 #include "data/formats/csv_dialect.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -72,7 +73,7 @@ static Status read_head(Pool *pool, Head *head, const char *path, char delimiter
 }
 
 static bool is_value(const char *text) {
-    return cell_is_number_or_date(text) || cell_is_code(text);
+    return cell_sort(text) != CELL_TEXT || cell_is_code(text);
 }
 
 static bool holds_only_numbers(const Record *record) {
@@ -84,10 +85,41 @@ static bool holds_only_numbers(const Record *record) {
     return true;
 }
 
-// Text holds blanks, so they separate only numbers, or labels from the image file before them.
-static bool may_be_cut_at_blanks(const Record *record, const Request *request) {
-    return holds_only_numbers(record) ||
-           (request->is_labels && cell_is_image_name(record->fields->text));
+// Whether the fields are the words of one date, amount, name or address.
+static bool is_one_cell(const Record *record) {
+    char line[128] = "";
+    for (size_t i = 0, used = 0; i < record->count; i++) {
+        used += snprintf(line + used, sizeof line - used, i ? " %s" : "%s", record->fields[i].text);
+        if (used >= sizeof line) return false;
+    }
+    const TextLook look = text_look(line);
+    return is_value(line) || look == LOOK_ADDRESS || look == LOOK_FULL_NAME;
+}
+
+// A column of text has lines of many lengths, or a header of another.
+static bool holds_codes(const Head *head) {
+    enum { FEWEST_RECORDS = 3 };
+    size_t records = 0, whole_cells = 0;
+    bool has_digits = false;
+    for (const Record *record = head->records; record < head->records + head->count; record++) {
+        if (is_comment(record)) continue;
+        if (record->count != head->width) return false;
+        records++;
+        if (is_one_cell(record)) whole_cells++;
+        for (size_t i = 0; i < record->count; i++)
+            has_digits |= text_count_digits(record->fields[i].text) > 0;
+    }
+    return records >= FEWEST_RECORDS && 4 * whole_cells < records &&
+           (has_digits || head->width > 2);
+}
+
+// Text holds blanks, so they separate only numbers, codes, or labels from the image file before
+// them.
+static bool may_be_cut_at_blanks(const Head *head, const Request *request) {
+    const Record *last = &head->records[head->count - 1];
+    if (holds_only_numbers(last)) return true;
+    if (request->is_labels) return cell_is_image_name(last->fields->text);
+    return (!request->known || request->known->value_count > 1) && holds_codes(head);
 }
 
 // Commas come late because they are also decimal marks. A wrong delimiter may upset the quoting,
@@ -101,8 +133,7 @@ static Status choose_delimiter(Pool *pool, Head *head, char *delimiter, const ch
         (void)read_head(&scratch, head, path, *candidate);
         const bool is_clearly_better = 4 * head->agreeing > 5 * best; // by over a quarter
         if (head->width < 2 || !is_clearly_better) continue;
-        const Record *last = &head->records[head->count - 1];
-        if (*candidate == ' ' && (best || !may_be_cut_at_blanks(last, request))) continue;
+        if (*candidate == ' ' && (best || !may_be_cut_at_blanks(head, request))) continue;
         best = head->agreeing;
         *delimiter = *candidate;
     }
@@ -112,7 +143,7 @@ static Status choose_delimiter(Pool *pool, Head *head, char *delimiter, const ch
 
 // What a column looks like below the record that may be the header.
 typedef struct {
-    size_t present, values, whole, repeats_of_first;
+    size_t present, values, numbers, whole, repeats_of_first;
     bool has_repeats;
 } Profile;
 
@@ -125,6 +156,7 @@ static Profile profile_below(const Head *head, size_t first, size_t column) {
         if (cell_is_missing(text)) continue;
         profile.present++;
         if (is_value(text)) profile.values++;
+        if (cell_sort(text) == CELL_NUMBER) profile.numbers++;
         if (!text[strspn(text, "+-0123456789")]) profile.whole++;
         if (strcmp(text, head->records[first].fields[column].text) == 0) profile.repeats_of_first++;
         profile.has_repeats |= above && strcmp(text, above) == 0;
@@ -196,7 +228,10 @@ static Verdict judge_first_record(const Head *head, size_t first, const Request 
         if (is_class(request->labels_of, text) || is_personal(head, first, i)) return IS_DATA;
         if (first + 1 == head->count && is_value(text)) return IS_DATA; // the only record
         if (is_numeric(below)) {
-            if (!is_value(text)) return IS_HEADER;
+            // Months, hours or doses may name columns of plain numbers.
+            const bool is_other_sort =
+                cell_sort(text) > CELL_NUMBER && below.numbers == below.values;
+            if (!is_value(text) || is_other_sort) return IS_HEADER;
             numeric++;
             if (is_digits(text) && below.whole == 0 && has_enough) odd_numbers++;
         } else {
@@ -275,6 +310,7 @@ static Status copy_names(Pool *pool, CsvDialect *dialect, const Record *header) 
         const bool is_commented = i == 0 && strncmp(field->text, "# ", 2) == 0; // as by NumPy
         const size_t skipped = is_commented ? 2 : cell_guard_length(field->text);
         TRY(text_to_utf8(pool, &dialect->names[i], field->text + skipped, field->length - skipped));
+        TRY(text_compose(pool, &dialect->names[i]));
     }
     return OK;
 }

@@ -58,7 +58,8 @@ static Status add_column(Reading *reading, const char *name, StoredColumn stored
     reading->stored[table->column_count] = stored;
     Column *column = &table->columns[table->column_count++];
     column->condition = -1;
-    return text_to_utf8(reading->pool, &column->name, name, strlen(name));
+    TRY(text_to_utf8(reading->pool, &column->name, name, strlen(name)));
+    return text_compose(reading->pool, &column->name);
 }
 
 // A name that cannot be that of a link, such as km/h, is kept in an attribute.
@@ -281,7 +282,7 @@ static Status read_texts(Table *table, size_t index, const StoredColumn *stored,
             TRY(column_reader_add(reader, &table->values[row * table->column_count + index], text,
                                   strlen(text), row + 1));
         }
-    } while (reader->must_repeat);
+    } while (column_reader_must_repeat(reader));
     return column_reader_finish(reader, table->values + index, table->rows, table->column_count);
 }
 

@@ -8,18 +8,18 @@
 enum { LARGEST_TYPE_BYTES = 65528, MOST_MEMBERS = LARGEST_TYPE_BYTES / 40 };
 
 static bool is_text(const Column *column) {
-    return column->kind == COLUMN_CATEGORY || column->kind == COLUMN_DATE ||
+    return column->kind == COLUMN_CATEGORY || column_holds_moments(column) ||
            column->kind == COLUMN_TEXT;
 }
 
 static bool is_whole(const Column *column) {
-    return column->kind == COLUMN_IDENTIFIER ||
-           (column->kind == COLUMN_INTEGER && column->missing_share == 0);
+    return (column->kind == COLUMN_IDENTIFIER || column->kind == COLUMN_INTEGER) &&
+           column->missing_share == 0;
 }
 
 static size_t cell_bytes(const Column *column) {
     if (!is_text(column)) return sizeof(double);
-    size_t longest = column->kind == COLUMN_DATE ? strlen("1970-01-01 00:00:00.000") : 1;
+    size_t longest = column_holds_moments(column) ? strlen("1970-01-01 00:00:00.000") : 1;
     for (size_t i = 0; i < column->category_count; i++)
         longest = max_size(longest, strlen(column->categories[i]));
     return column->missing_text ? max_size(longest, strlen(column->missing_text)) : longest;

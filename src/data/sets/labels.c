@@ -33,13 +33,17 @@ static Status parse_values(double *values, const Condition *condition, const cha
                           count == 1 ? "" : "s", width);
     for (size_t i = 0; i < width; i++) {
         CellNumber number;
+        CellMoment moment;
         if (i == 0 && condition->classes) {
             values[0] = (double)condition_find_class(condition, items[0]);
             if (values[0] == (double)condition->classes)
                 return fail_unknown_class(condition, items[0]);
         } else if (cell_to_number(&number, items[i], '.')) {
             values[i] = number.value;
-        } else if (!cell_to_date(&values[i], items[i], YEAR_FIRST)) {
+        } else if (cell_read_date(&moment, items[i], YEAR_FIRST, POSIX_FIRST_YEAR) ||
+                   cell_read_time(&moment, items[i], FORM_FULL)) {
+            values[i] = moment.seconds;
+        } else {
             return FAIL_USAGE("--label: '%s' is neither a number nor a file", items[i]);
         }
     }

@@ -139,19 +139,18 @@ static Status read_date(RowTest *test, const Column *column, const char *text) {
 
 static Status read_value(RowTest *test, const Column *column, const char *text) {
     const size_t category = names_find(column->categories, column->category_count, text);
-    CellNumber number;
     if (category < column->category_count)
         test->low = (double)category;
     else if (means_missing(column, text))
         test->low = NAN;
     else if (column->kind == COLUMN_CATEGORY)
         return refuse_category(column, text);
-    else if (column->kind == COLUMN_DATE)
+    else if (column->kind == COLUMN_DATE && moment_form_has_days(column->form))
         return read_date(test, column, text);
-    else if (cell_to_number(&number, text, '.'))
-        test->low = number.value;
-    else
-        return FAIL_USAGE("'%s' holds numbers, which '%s' is not", column->name, text);
+    else if (!column_parse(&test->low, column, text))
+        return FAIL_USAGE("'%s' holds %ss, which '%s' is not", column->name,
+                          column_holds_moments(column) ? column_kind_names[column->kind] : "number",
+                          text);
     test->high = test->low;
     return OK;
 }

@@ -32,7 +32,7 @@ static Status parse_choice(int *choice, const char *word) {
         if (strcasecmp(word, name) == 0) return OK;
     }
     return FAIL_USAGE("--columns has no kind '%s'; choose from real, integer, category, date, dmy, "
-                      "mdy, identifier, text and drop",
+                      "mdy, time, identifier, text and drop",
                       word);
 }
 

@@ -8,6 +8,14 @@
 #include "data/tables/dictionary.h"
 #include "data/tables/record.h"
 
+// What the cells so far have shown, as sets of bits.
+typedef struct {
+    uint64_t forms;          // each MomentForm
+    uint64_t short_years[2]; // each year of two digits
+    uint64_t worded_values;  // a hash of each, such as 5 kg
+    bool passes_a_day;       // some time such as 45:10
+} Seen;
+
 typedef struct {
     Pool *pool;
     bool is_copy; // which may not allocate
@@ -17,7 +25,13 @@ typedef struct {
     double own_missing_value;
     char point; // the decimal mark to try first
 
+    const Column *known; // or NULL
+    bool keeps_labels;   // times, months and worded amounts are names of classes
+
     int reading, last_reading;
+    int first_year;
+    MomentForm expected_time;
+    Seen seen;
     bool must_repeat;
     bool has_values, order_is_proven, has_codes;
     Dictionary *dictionary;
@@ -41,6 +55,9 @@ Status column_readers_add(ColumnReader *readers, double *row, const Record *reco
 // would have to allocate. Its values hold if it still agrees with the reader when their turn comes.
 void column_reader_copy(ColumnReader *copy, Column *column, const ColumnReader *reader);
 bool column_reader_agrees(const ColumnReader *copy, const ColumnReader *reader);
+
+// Call it after each pass. Some readings depend on the whole column.
+bool column_reader_must_repeat(ColumnReader *reader);
 
 // After a pass that need not be repeated. `values` has the column at every `stride`th place.
 Status column_reader_finish(ColumnReader *reader, double *values, size_t rows, size_t stride);

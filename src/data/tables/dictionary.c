@@ -59,6 +59,15 @@ Status dictionary_add(Dictionary *dictionary, double *number, const char *text, 
     return OK;
 }
 
+Status dictionary_compose(Dictionary *dictionary, const Column *known) {
+    for (const char **text = dictionary->texts; text < dictionary->texts + dictionary->count;
+         text++)
+        if (!known || !known->category_count ||
+            !bsearch(text, known->categories, known->category_count, sizeof *text, text_compare))
+            TRY(text_compose(dictionary->pool, text));
+    return OK;
+}
+
 size_t dictionary_count(const Dictionary *dictionary) {
     return dictionary->count;
 }
@@ -70,15 +79,18 @@ const char *dictionary_text(const Dictionary *dictionary, size_t number) {
 Status dictionary_finish(Pool *pool, Column *column, const Dictionary *dictionary, double *values,
                          size_t rows, size_t stride) {
     const char **categories;
-    size_t count = 0;
+    size_t spelled = 0, count = 0;
     TRY(POOL_ALLOC(pool, &categories, dictionary->count));
     for (size_t i = 0; i < dictionary->count; i++)
         if (!column->missing_text || strcmp(dictionary->texts[i], column->missing_text) != 0)
-            categories[count++] = dictionary->texts[i];
-    if (count > MAX_CATEGORIES)
+            categories[spelled++] = dictionary->texts[i];
+    if (spelled > MAX_CATEGORIES)
         return FAIL("'%s' has more than %d categories, which is the limit", column->name,
                     MAX_CATEGORIES);
-    qsort(categories, count, sizeof *categories, text_compare);
+    qsort(categories, spelled, sizeof *categories, text_compare);
+    for (size_t i = 0; i < spelled; i++) // other bytes may have spelled the same text
+        if (count == 0 || strcmp(categories[count - 1], categories[i]) != 0)
+            categories[count++] = categories[i];
     column->kind = COLUMN_CATEGORY;
     column->categories = categories;
     column->category_count = count;

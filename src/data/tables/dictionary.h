@@ -16,6 +16,10 @@ Status dictionary_add(Dictionary *dictionary, double *number, const char *text, 
 // The same, but gives false in place of adding the text.
 bool dictionary_find(const Dictionary *dictionary, double *number, const char *text, size_t length);
 
+// Composes the accents of the texts, but for those that are categories of `known`, if it is not
+// NULL.
+Status dictionary_compose(Dictionary *dictionary, const Column *known);
+
 size_t dictionary_count(const Dictionary *dictionary);
 const char *dictionary_text(const Dictionary *dictionary, size_t number); // in UTF-8
 

@@ -1,5 +1,6 @@
 #include "data/tables/header_meaning.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -104,4 +105,29 @@ HeaderMeaning header_meaning(const char *header) {
     return (HeaderMeaning){
         subject_of(phrase, strpbrk(header, "0123456789")), .ends_in_id = phrase.roles & WORD_ID,
         .names_amount = anywhere & WORD_AMOUNT, .names_remarks = anywhere & WORD_NOTE};
+}
+
+// `list` has a space before and after each word.
+static bool is_listed(const char *list, const char *word) {
+    char wanted[LONGEST_WORD + sizeof "  "];
+    snprintf(wanted, sizeof wanted, " %.*s ", (int)min_size(strcspn(word, " "), LONGEST_WORD),
+             word);
+    return strstr(list, wanted) != NULL;
+}
+
+bool header_names_counter(const char *header) {
+    static const char counters[] = " row rows rowid rownum rownames rownumber index idx no nr num "
+                                   "number nummer numero n sn sno"
+                                   " sr sl slno srno serial seq sequence counter obs observation "
+                                   "case record entry line ref key"
+                                   " unnamed sample event respondent 序号 ";
+    static const char measures[] = " second minute hour day week month quarter year age atomic ";
+    const HeaderMeaning meaning = header_meaning(header);
+    const Words words = names_to_words(header);
+    bool is_counter = !*words.text; // such as #
+    for (const char *word = words.text; *word; word = strchr(word, ' ') + 1) {
+        if (is_listed(measures, word)) return false;
+        is_counter = is_listed(counters, word);
+    }
+    return is_counter || meaning.ends_in_id || header_is_about_people(meaning);
 }

@@ -29,6 +29,10 @@ typedef struct {
 
 HeaderMeaning header_meaning(const char *header);
 
+// Whether it suits a column that numbers the rows, as id, No. and event_number do, and week_no does
+// not.
+bool header_names_counter(const char *header);
+
 static inline bool header_is_about_people(HeaderMeaning meaning) {
     return meaning.subject >= HEADER_PERSON;
 }

@@ -26,12 +26,12 @@ static void survey_range(Survey *survey, const double *values, size_t count, siz
 
 static void survey_steps(Survey *survey, const Table *table, size_t index, Range rows) {
     const size_t stride = table->column_count;
-    const bool is_date = table->columns[index].kind == COLUMN_DATE;
+    const bool is_moment = column_holds_moments(&table->columns[index]);
     for (size_t row = rows.first; row < range_end(rows) && !survey->has_fractions; row++) {
         const double *value = table->values + row * stride + index;
         if (isnan(*value)) continue;
-        // Dates count in milliseconds.
-        const double size = fabs(is_date ? nearbyint(1000 * *value) : *value);
+        // Dates and times count in milliseconds.
+        const double size = fabs(is_moment ? nearbyint(1000 * *value) : *value);
         survey->has_fractions = size >= 0x1p63 || size != (double)(int64_t)size;
         survey->skips |= row > 0 && *value != *(value - stride) + 1;
         if (!survey->has_fractions)

@@ -8,7 +8,7 @@ typedef struct {
     double low, high;
     bool has_fractions;
     // Only of use without fractions:
-    uint64_t divisor; // of the values, or of dates in milliseconds
+    uint64_t divisor; // of the values, or of dates and times in milliseconds
     bool skips;       // some value is not one more than that above it
 } Survey;
 

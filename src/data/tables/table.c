@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "base/suggest.h"
 #include "data/tables/column_choice.h"
+#include "data/tables/compact_moments.h"
 #include "data/tables/survey.h"
 #include "data/tables/withhold.h"
 #include "data/values/names.h"
@@ -18,6 +19,13 @@ Status table_find_column(size_t *index, const Table *table, const char *name) {
         if (strcmp(table->columns[*index].name, name) == 0) return OK;
         suggestion_consider(&suggestion, table->columns[*index].name);
     }
+    // No keyboard shows whether an accent is joined to its letter.
+    SCOPED_POOL(scratch);
+    const char *composed;
+    TRY(text_to_utf8(&scratch, &composed, name, strlen(name)));
+    TRY(text_compose(&scratch, &composed));
+    for (*index = 0; *index < table->column_count; ++*index)
+        if (strcmp(table->columns[*index].name, composed) == 0) return OK;
     if (suggestion.nearest)
         return FAIL_USAGE("there is no column '%s'; did you mean '%s'?", name, suggestion.nearest);
     return FAIL_USAGE("there is no column '%s'; wgan_dist info lists the columns", name);
@@ -47,7 +55,7 @@ static void settle_column(Column *column, const Survey *survey, size_t rows, int
     column->missing_share = (double)survey->missing / (double)rows;
     if (survey->missing && !column->missing_text) column->missing_text = "";
     column->step = (double)max_size(survey->has_fractions ? 1 : survey->divisor, 1);
-    if (column->kind == COLUMN_DATE) column->step /= 1000; // the survey counts milliseconds
+    if (column_holds_moments(column)) column->step /= 1000; // the survey counts milliseconds
     if (column->kind == COLUMN_REAL && !survey->has_fractions && choice != COLUMN_REAL)
         column->kind = COLUMN_INTEGER;
     if (choice == COLUMN_IDENTIFIER || choice == COLUMN_TEXT) column->kind = choice;
@@ -101,6 +109,7 @@ Status table_settle(Pool *pool, Table *table, const int *choices, const Request 
     for (size_t i = 0; i < count; i++)
         for (size_t row = 0; choices[i] == COLUMN_INTEGER && row < table->rows; row++)
             table->values[row * count + i] = nearbyint(table->values[row * count + i]);
+    table_read_compact_moments(table, choices, request);
     TRY(table_survey(&scratch, &surveys, table));
     for (size_t i = 0; i < count; i++) {
         // A separator at the end of each line makes a last column with nothing in it.

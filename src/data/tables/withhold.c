@@ -13,13 +13,15 @@
 enum {
     FEW_DISTINCT = 20,
     FEW_ROWS = 10,
-    MOST_YEARS = 300,  // a longer run of rising numbers counts rows
     ROWS_PER_KEY = 10, // a key to who knows what, with fewer rows than this, names its rows
     ROWS_PER_CATEGORY = 2,
+    UNIQUE_PERCENT = 95,
     JUDGED_RUNS = 50,
     ROWS_PER_RUN = 20,
     LEAST_LONG_KEY = 1000000,
 };
+
+static const char too_many[] = "too many different values";
 
 static void withhold(Column *column, ColumnKind kind, const char *what) {
     column->kind = kind;
@@ -53,7 +55,7 @@ static void judge_texts(Column *column, const char *header, size_t present, bool
     if (2 * phrases > column->category_count)
         withhold(column, COLUMN_TEXT, "free text");
     else
-        withhold(column, COLUMN_IDENTIFIER, "too many different values");
+        withhold(column, COLUMN_IDENTIFIER, too_many);
 }
 
 // Looks at runs of rows from all through the table, since those of one person often lie together.
@@ -74,9 +76,14 @@ static const char *find_personal_numbers(const Table *table, size_t index, const
     return identifiers_in_numbers(header, numbers);
 }
 
-static bool counts_rows(const Table *table, const Survey *survey) {
-    if (survey->skips || table->rows < FEW_ROWS || table->column_count == 1) return false;
-    return survey->low == 0 || survey->low == 1 || table->rows > MOST_YEARS;
+// Days, ages and wavelengths also rise one by one, so the header has to say it. Without one, only a
+// first column from 0 or 1 counts.
+static bool counts_rows(const Table *table, size_t index, const char *header,
+                        const Survey *survey) {
+    if (survey->skips || survey->missing || table->rows < FEW_ROWS || table->column_count == 1)
+        return false;
+    if (table->has_header) return header_names_counter(header);
+    return index == 0 && (survey->low == 0 || survey->low == 1);
 }
 
 // More than MAX_CATEGORIES stands for any greater number.
@@ -95,7 +102,7 @@ static void judge_numbers(Table *table, size_t index, const char *header, const 
     const HeaderMeaning meaning = header_meaning(header);
     const bool is_key = meaning.ends_in_id || meaning.subject == HEADER_ROW_INDEX;
     // Labels may well rise one by one.
-    if (counts_rows(table, survey) && (is_key || !is_label)) {
+    if (counts_rows(table, index, header, survey) && (is_key || !is_label)) {
         withhold(column, COLUMN_IDENTIFIER, "row numbers");
         return;
     }
@@ -110,7 +117,7 @@ static void judge_numbers(Table *table, size_t index, const char *header, const 
     if (!are_too_many(distinct, present, rows_per_value(meaning)))
         column->is_key = meaning.subject == HEADER_THING_KEY;
     else if (is_key)
-        withhold(column, COLUMN_IDENTIFIER, "too many different values");
+        withhold(column, COLUMN_IDENTIFIER, too_many);
 }
 
 // A lone dataset of labels has no header but its own name.
@@ -178,11 +185,30 @@ static Status judge_by_groups(Table *table, size_t index) {
     return OK;
 }
 
+// Row numbers stand only for what names its rows or people. Other text is left empty.
+static bool is_identifier(const Table *table, size_t index, const char *header, size_t present) {
+    const Column *column = &table->columns[index];
+    const HeaderMeaning meaning = header_meaning(header);
+    if (meaning.subject != HEADER_NEUTRAL) return true;
+    if (2 * present < table->rows) return false;
+    // The first texts have the numbers from 0 on, so those that come again show here.
+    size_t listed_rows = 0;
+    for (size_t row = 0; row < table->rows; row++)
+        if (table->values[row * table->column_count + index] >= 0) listed_rows++;
+    return 100 * column->category_count >= UNIQUE_PERCENT * listed_rows;
+}
+
+// An identifier that few rows have stays as sparse in samples.
 static void erase_column(Table *table, size_t index) {
     Column *column = &table->columns[index];
+    const Column read = *column;
     *column =
         (Column){column->name, column->kind,       .withheld = column->withheld, .low = NAN,
                  .high = NAN,  .sampled_low = NAN, .sampled_high = NAN,          .condition = -1};
+    if (column->kind == COLUMN_IDENTIFIER) {
+        column->missing_share = read.missing_share;
+        column->missing_text = read.missing_text;
+    }
     for (size_t row = 0; row < table->rows; row++)
         table->values[row * table->column_count + index] = NAN;
 }
@@ -200,11 +226,14 @@ Status table_withhold(Pool *pool, Table *table, const int *choices, const Survey
     }
     TRY(find_groups(pool, table, choices, request));
     for (size_t i = 0; i < table->column_count; i++) {
-        const Column *column = &table->columns[i];
+        Column *column = &table->columns[i];
         const bool is_open = is_open_to_judge(table, i, choices, request);
         if (is_open && column->kind == COLUMN_CATEGORY) TRY(judge_by_groups(table, i));
         if (is_open && column->kind == COLUMN_CATEGORY)
             TRY(table_withhold_rare_text(table, i, request->is_labels));
+        if (column->withheld == too_many && !is_identifier(table, i, header_of(table, i, request),
+                                                           table->rows - surveys[i].missing))
+            column->kind = COLUMN_TEXT;
         if (!column_is_learned(column)) erase_column(table, i);
     }
     return OK;

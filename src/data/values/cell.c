@@ -7,9 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <time.h>
 
 #include "base/numbers.h"
+#include "data/values/cell_scan.h"
+#include "data/values/cell_signs.h"
 
 const char *const missing_spellings[] = {"",     "NA",   "N/A",     "NaN",  "null", "#N/A",
                                          "<NA>", "?",    "-",       "none", ".",    "NaT",
@@ -21,30 +22,11 @@ bool cell_is_missing(const char *text) {
     return false;
 }
 
-static bool is_digit(char c) {
-    return c >= '0' && c <= '9';
-}
-
-static bool is_letter(char c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-}
-
-// Steps over the first of the `words` that the text starts with, and gives it.
-static const char *take_word(const char **text, const char *const *words) {
-    for (; *words; words++)
-        if (strncasecmp(*text, *words, strlen(*words)) == 0) {
-            *text += strlen(*words);
-            return *words;
-        }
-    return NULL;
-}
-
 enum {
     KEPT_DIGITS = 19,  // that 64 bits always hold
     EXACT_DIGITS = 15, // that a double does
     GROUP_DIGITS = 3,
     LARGEST_EXPONENT = 999,
-    FIRST_SHORT_YEAR = 69, // of the 1900s, as in POSIX
 };
 
 // The number is mantissa * 10^exponent.
@@ -71,8 +53,12 @@ static inline int take_digits(Decimal *decimal, const char **text) {
 
 static inline bool take_groups(Decimal *decimal, const char **text, char point) {
     const char *const separators[] = {point == '.' ? "," : ".", " ", "'", "\u00A0", "\u202F", NULL};
-    for (const char *at = *text; take_word(&at, separators) && is_digit(*at); *text = at)
-        if (take_digits(decimal, &at) != GROUP_DIGITS) return false;
+    for (const char *at = *text; take_word(&at, separators) && is_digit(*at); *text = at) {
+        const int digits = take_digits(decimal, &at);
+        const bool is_lakh =
+            digits == 2 && **text == ',' && *at == ',' && is_digit(at[1]); // 1,23,456
+        if (digits != GROUP_DIGITS && !is_lakh) return false;
+    }
     return true;
 }
 
@@ -107,16 +93,17 @@ bool cell_is_code(const char *text) {
     return !text[digits] && digits > 1 && (text[0] == '0' || strtod(text, NULL) >= 0x1p53);
 }
 
+static bool take_minus(const char **text) {
+    static const char *const minuses[] = {"-", "\u2212", NULL};
+    return !is_digit(**text) && take_word(text, minuses);
+}
+
 bool cell_to_number(CellNumber *number, const char *text, char point) {
-    static const char *const prefixes[] = {"$", "€", "£", NULL};
-    static const char *const suffixes[] = {"%", " %", "€", " €", "\u00A0€", NULL};
-    bool is_negative = *text == '-';
-    const char *at = is_negative || *text == '+' ? text + 1 : text;
-    number->prefix = is_digit(*at) ? NULL : take_word(&at, prefixes);
-    if (number->prefix && *at == '-' && !is_negative) { // as in $-5
-        is_negative = true;
-        at++;
-    }
+    const bool is_bracketed = *text == '('; // as accounts write a loss
+    const char *at = is_bracketed || *text == '+' ? text + 1 : text;
+    bool is_negative = is_bracketed || (at == text && take_minus(&at));
+    number->prefix = is_digit(*at) || *at == point ? NULL : take_prefix(&at);
+    if (number->prefix && !is_negative) is_negative = take_minus(&at); // as in $-5
 
     Decimal decimal = {0};
     const int whole = take_digits(&decimal, &at);
@@ -130,8 +117,12 @@ bool cell_to_number(CellNumber *number, const char *text, char point) {
         decimal.exponent -= fraction;
     }
     if (whole + fraction == 0) return false;
-    if ((*at == 'e' || *at == 'E') && !take_exponent(&decimal, &at)) return false;
-    number->suffix = *at ? take_word(&at, suffixes) : NULL;
+    const bool has_exponent = (*at == 'e' || *at == 'E') && !is_letter(at[1]); // unlike 5EUR
+    if (has_exponent && !take_exponent(&decimal, &at)) return false;
+    number->suffix = *at ? take_suffix(&at) : NULL;
+    // A plain (1) is more likely a label.
+    const bool is_amount = fraction || whole < decimal.digits || number->prefix || number->suffix;
+    if (is_bracketed && (!is_amount || *at++ != ')')) return false;
     if (*at) return false;
     const double size = decimal_value(decimal);
     number->value = (is_negative ? -size : size) + 0.0; // adding 0 turns -0 into 0
@@ -145,110 +136,25 @@ bool cell_to_number(CellNumber *number, const char *text, char point) {
     return isfinite(number->value);
 }
 
-typedef struct {
-    int value, digits; // the name of a month has no digits
-} DatePart;
-
-static bool take_part(DatePart *part, const char **text) {
-    static const char *const months[] = {"january",   "february", "march",    "april",
-                                         "may",       "june",     "july",     "august",
-                                         "september", "october",  "november", "december"};
-    *part = (DatePart){0};
-    for (; is_digit(**text) && part->digits < 4; part->digits++)
-        part->value = 10 * part->value + *(*text)++ - '0';
-    if (part->digits) return !is_digit(**text);
-    size_t letters = 0;
-    while (is_letter((*text)[letters]))
-        letters++;
-    for (size_t month = 0; letters >= 3 && month < COUNT_OF(months); month++)
-        if (strncasecmp(*text, months[month], letters) == 0) part->value = (int)month + 1;
-    *text += letters;
-    return part->value > 0;
-}
-
-static int full_year(DatePart year) {
-    if (year.digits == 4) return year.value;
-    return year.value < FIRST_SHORT_YEAR ? 2000 + year.value : 1900 + year.value;
-}
-
-static bool take_day(struct tm *date, const char **text, DateOrder order) {
-    static const char *const separators[] = {"-", "/", ". ", ".", ", ", " ", NULL};
-    DatePart first, second, third;
-    if (!take_part(&first, text)) return false;
-    const char *separator = take_word(text, separators);
-    if (!separator || !take_part(&second, text)) return false;
-    if (!take_word(text, separators) || !take_part(&third, text)) return false;
-    if (first.digits == 4)
-        order = YEAR_FIRST;
-    else if (!first.digits || !second.digits)
-        order = first.digits ? DAY_FIRST : MONTH_FIRST;
-    else if (order == YEAR_FIRST || *separator == ' ' ||
-             (*separator != '/' && third.digits < 4 && first.digits + second.digits < 4))
-        return false; // such as the version 1.2.10
-    const DatePart year = order == YEAR_FIRST ? first : third;
-    const DatePart month = order == MONTH_FIRST ? first : second;
-    const DatePart day = order == YEAR_FIRST ? third : order == DAY_FIRST ? first : second;
-    date->tm_year = full_year(year) - 1900;
-    date->tm_mon = month.value - 1;
-    date->tm_mday = day.value;
-    return (year.digits == 4 || year.digits == 2) && day.digits;
-}
-
-// Takes a colon and a part if a colon comes next. False if the part is malformed.
-static bool take_optional_part(DatePart *part, const char **text) {
-    *part = (DatePart){0};
-    if (**text != ':') return true;
-    ++*text;
-    return take_part(part, text);
-}
-
-// Moves a time to UTC by its zone, if it has one: Z, +02, +0230 or +02:30.
-static bool take_zone(double *seconds, const char **text) {
-    static const char *const zones[] = {"Z", " UTC", " GMT", "+", "-", " +", " -", NULL};
-    const char *zone = **text ? take_word(text, zones) : NULL;
-    if (!zone || !strpbrk(zone, "+-")) return true;
-    DatePart hour, minute;
-    if (!take_part(&hour, text) || !take_optional_part(&minute, text)) return false;
-    const int minutes = hour.digits == 4 ? hour.value / 100 * 60 + hour.value % 100
-                                         : hour.value * 60 + minute.value;
-    *seconds += (strchr(zone, '+') ? -60.0 : 60.0) * minutes;
-    return true;
-}
-
-static bool take_time(double *seconds, const char **text) {
-    static const char *const halves[] = {" AM", " PM", "AM", "PM", NULL};
-    DatePart hour, minute, second;
-    if (!take_part(&hour, text) || **text != ':') return false;
-    if (!take_optional_part(&minute, text) || !take_optional_part(&second, text)) return false;
-    Decimal fraction = {0};
-    if (**text == '.') {
-        ++*text;
-        const int places = take_digits(&fraction, text);
-        fraction.exponent -= places;
-    }
-    const char *half = **text ? take_word(text, halves) : NULL;
-    if (hour.value > (half ? 12 : 24) || minute.value > 59 || second.value > 60) return false;
-    if (half) hour.value = hour.value % 12 + (strchr(half, 'P') ? 12 : 0);
-    *seconds = 3600.0 * hour.value + 60.0 * minute.value + second.value + decimal_value(fraction);
-    return take_zone(seconds, text);
-}
-
-bool cell_to_date(double *seconds, const char *text, DateOrder order) {
-    static const char *const separators[] = {"T", ", ", " ", NULL};
-    struct tm date = {0};
-    double time = 0;
-    if (!take_day(&date, &text, order)) return false;
-    if (*text && (!take_word(&text, separators) || !take_time(&time, &text) || *text)) return false;
-    const int month = date.tm_mon, day = date.tm_mday;
-    *seconds = (double)timegm(&date) + time;
-    return date.tm_mon == month && date.tm_mday == day; // timegm turns 31 April into 1 May
+CellSort cell_sort(const char *text) {
+    CellNumber number;
+    CellMoment moment;
+    if (cell_to_number(&number, text, '.') || cell_to_number(&number, text, ','))
+        return cell_has_unit(&number) ? CELL_WORDED_AMOUNT : CELL_NUMBER;
+    if (cell_read_date(&moment, text, DAY_FIRST, POSIX_FIRST_YEAR) ||
+        cell_read_date(&moment, text, MONTH_FIRST, POSIX_FIRST_YEAR))
+        return CELL_MOMENT;
+    if (!cell_read_time(&moment, text, FORM_FULL)) return CELL_TEXT;
+    return moment.is_worded ? CELL_WORDED_AMOUNT : CELL_MOMENT;
 }
 
 bool cell_is_number_or_date(const char *text) {
-    CellNumber number;
-    double seconds;
-    return cell_to_number(&number, text, '.') || cell_to_number(&number, text, ',') ||
-           cell_to_date(&seconds, text, DAY_FIRST) || cell_to_date(&seconds, text, MONTH_FIRST);
+    const CellSort sort = cell_sort(text);
+    return sort == CELL_NUMBER || sort == CELL_MOMENT;
+}
+
+bool cell_has_unit(const CellNumber *number) {
+    return sign_is_worded(number->prefix) || sign_is_worded(number->suffix);
 }
 
 bool cell_is_image_name(const char *text) {
@@ -259,5 +165,6 @@ bool cell_is_image_name(const char *text) {
 
 bool cell_is_formula(const char *text) {
     CellNumber number;
-    return text[0] && text[1] && strchr("=+-@\t\r", text[0]) && !cell_to_number(&number, text, '.');
+    if (!text[0] || !text[1] || !strchr("=+-@\t\r", text[0])) return false;
+    return !cell_to_number(&number, text, '.') || cell_has_unit(&number);
 }

@@ -4,10 +4,12 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "data/values/cell_moment.h"
+
 typedef struct {
     double value;
     int decimals, digits;        // its last place after the point, and its significant digits
-    const char *prefix, *suffix; // a currency or percent sign, or NULL; these live for ever
+    const char *prefix, *suffix; // a currency, percent sign or unit, or NULL; these live for ever
 } CellNumber;
 
 // `point` is '.' or ','; the other may group thousands. Codes such as 007, and whole numbers that
@@ -19,13 +21,18 @@ enum { CELL_PADDING = 8 }; // bytes of any kind after a text's end, where a read
 // Whether it is such a code or long whole number.
 bool cell_is_code(const char *text);
 
-typedef enum { YEAR_FIRST, DAY_FIRST, MONTH_FIRST } DateOrder;
+// Whether its prefix or suffix is a word, such as kg or CHF.
+bool cell_has_unit(const CellNumber *number);
 
-// Seconds since 1970, in UTC if a zone is given. Dates that start with the year or name the month
-// are read in any order, and all others only in DAY_FIRST or MONTH_FIRST.
-bool cell_to_date(double *seconds, const char *text, DateOrder order);
+typedef enum {
+    CELL_TEXT,
+    CELL_NUMBER,
+    CELL_MOMENT,        // a date, a month or a time
+    CELL_WORDED_AMOUNT, // such as 5 kg or 1 h 30 min, which may also be a label
+} CellSort;
+CellSort cell_sort(const char *text);
 
-bool cell_is_number_or_date(const char *text);
+bool cell_is_number_or_date(const char *text); // or a month or time
 
 // The spellings of a missing value, commonest first. The first few also count among categories.
 extern const char *const missing_spellings[]; // ends with NULL

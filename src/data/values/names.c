@@ -6,10 +6,12 @@
 #include <pthread.h>
 #include <stdbool.h>
 #include <string.h>
+#include <utf8proc.h>
 #include <wchar.h>
 #include <wctype.h>
 
 enum { LONGEST_LETTER = 4 }; // bytes
+enum { MOST_PARTS = 4 };     // that Unicode decomposes a letter into
 
 static locale_t unicode;
 
@@ -34,17 +36,33 @@ static wchar_t take_letter(const char **text) {
     return letter;
 }
 
+// Gives the letters of a text one by one, and each accent after its letter.
+typedef struct {
+    const char *rest;
+    utf8proc_int32_t parts[MOST_PARTS];
+    utf8proc_ssize_t count, next;
+} Spelling;
+
 // Capitals are compared because Greek has two small forms of one.
-static int take_capital(const char **text) {
-    const unsigned char byte = **text;
-    if (isascii(byte)) {
-        ++*text;
+static int take_capital(Spelling *spelling) {
+    if (spelling->next < spelling->count)
+        return utf8proc_toupper(spelling->parts[spelling->next++]);
+    const unsigned char byte = *spelling->rest;
+    utf8proc_int32_t letter;
+    const utf8proc_ssize_t length =
+        isascii(byte)
+            ? 0
+            : utf8proc_iterate((const utf8proc_uint8_t *)spelling->rest,
+                               (utf8proc_ssize_t)strnlen(spelling->rest, LONGEST_LETTER), &letter);
+    if (length <= 0) { // a byte that is not UTF-8 stands for itself
+        spelling->rest++;
         return toupper(byte);
     }
-    const locale_t usual = use_unicode();
-    const wint_t capital = towupper(take_letter(text));
-    uselocale(usual);
-    return (int)capital;
+    spelling->rest += length;
+    spelling->count =
+        utf8proc_decompose_char(letter, spelling->parts, MOST_PARTS, UTF8PROC_DECOMPOSE, NULL);
+    spelling->next = 1;
+    return utf8proc_toupper(spelling->parts[0]);
 }
 
 // Writes a small letter without its accent, and gives how many bytes that took.
@@ -86,8 +104,8 @@ Words names_to_words(const char *text) {
 }
 
 int names_compare(const char *a, const char *b) {
-    for (;;) {
-        const int left = take_capital(&a), right = take_capital(&b);
+    for (Spelling first = {.rest = a}, second = {.rest = b};;) {
+        const int left = take_capital(&first), right = take_capital(&second);
         if (left != right || left == 0) return left - right;
     }
 }

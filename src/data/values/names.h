@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-// As strcasecmp, for every alphabet of UTF-8.
+// As strcasecmp, for every alphabet of UTF-8. An accent may be joined to its letter or follow it.
 int names_compare(const char *a, const char *b);
 
 // The words at the start of a text, in lower case and without accents, each followed by a space.

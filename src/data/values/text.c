@@ -5,6 +5,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <utf8proc.h>
 
 #include "base/numbers.h"
 
@@ -44,6 +45,14 @@ Status text_to_utf8(Pool *pool, const char **copy, const char *bytes, size_t len
     for (size_t i = 0; i < COUNT_OF(encodings); i++)
         if (convert(out, room, bytes, length, encodings[i])) return OK;
     return FAIL_ERRNO("cannot convert text to UTF-8");
+}
+
+Status text_compose(Pool *pool, const char **text) {
+    utf8proc_uint8_t *composed = utf8proc_NFC((const utf8proc_uint8_t *)*text);
+    if (!composed) return FAIL("cannot read '%.40s' as Unicode", *text);
+    TRY(pool_adopt(pool, composed, free));
+    *text = (const char *)composed;
+    return OK;
 }
 
 Status text_split(Pool *pool, char ***items, size_t *count, const char *list) {
