@@ -1,4 +1,5 @@
 #include "wgan/wgan.h"
+#include "data/encoding/row_plan.h"
 
 #include <inttypes.h>
 #include <locale.h>
@@ -234,6 +235,9 @@ static Status score(const wgan_model *handle, float *scores, size_t count, const
         TRY(model_score(model, scores + done, job.room.encoded, job.room.encoded_conditions,
                         job.rows));
     }
+    const RowPlan *plan = model->codec->plan;
+    for (size_t i = 0; plan && i < count; i++)
+        scores[i] -= row_penalty(plan, samples + i * plan->width);
     return OK;
 }
 

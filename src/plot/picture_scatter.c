@@ -97,9 +97,11 @@ static void draw_histogram(Panel panel, const Variable *variable, size_t count) 
         }
 }
 
-// A column that is learned as a difference is shown as that.
+// A column that is learned as a difference or ratio is shown as that.
 static const ColumnPart *main_part(const Derivation *derivation) {
-    return derivation->source == FROM_DIFFERENCE ? &derivation->remainder : &derivation->own;
+    const bool is_relative =
+        derivation->source == FROM_DIFFERENCE || derivation->source == FROM_RATIO;
+    return is_relative ? &derivation->remainder : &derivation->own;
 }
 
 Status picture_draw_scatter(Pool *pool, Raster *raster, const Codec *codec, const float *samples,

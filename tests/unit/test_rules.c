@@ -12,7 +12,7 @@ static const char *levels[100] = {"x", "y", "z"};
 static double table[ROWS][WIDTH];
 
 #define NUMBER(label)                                                                              \
-    { .name = (label), .kind = COLUMN_REAL, .decimals = 2, .digits = 9 }
+    { .name = (label), .kind = COLUMN_REAL, .decimals = 2, .digits = 5, .high = 1000 }
 #define WHOLE(label)                                                                               \
     { .name = (label), .kind = COLUMN_INTEGER, .step = 1 }
 #define CATEGORY(label, count)                                                                     \
@@ -33,7 +33,7 @@ static const char *found_in(const Column *columns, size_t rows) {
     static Pool pool;
     const char *all = "", *text;
     Rules rules;
-    ASSERT_OK(rules_find(&pool, &rules, columns, WIDTH, &table[0][0], rows));
+    ASSERT_OK(rules_find(&pool, &rules, columns, (Rows){&table[0][0], rows, WIDTH}, NULL));
     for (size_t i = 0; i < rules.count; i++) {
         ASSERT_OK(rule_describe(&pool, &text, &rules.all[i], columns));
         ASSERT_OK(pool_format(&pool, &all, "%s%s;", all, text));
@@ -65,7 +65,7 @@ Test(rules, a_one_hot_group_sums_to_one) {
     const Column columns[WIDTH] = {WHOLE("a"), WHOLE("b"), WHOLE("c"), WHOLE("d")};
     for (int i = 0; i < ROWS; i++)
         table[i][(int)pick(WIDTH)] = 1;
-    cr_assert_str_eq(found_in(columns, ROWS), "d equals 1 - a - b - c;");
+    cr_assert_str_eq(found_in(columns, ROWS), "exactly one is set of a, b, c, d;");
 }
 
 Test(rules, a_total_is_at_least_its_parts_but_separate_ranges_are_no_rule) {

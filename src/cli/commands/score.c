@@ -6,6 +6,7 @@
 #include "cli/machine.h"
 #include "cli/overwrite.h"
 #include "comm/comm.h"
+#include "data/encoding/row_plan.h"
 #include "data/output/output.h"
 #include "data/sets/dataset.h"
 #include "train/model.h"
@@ -28,6 +29,18 @@ static MachineOptions machine;
 static const OptionSet sets[] = {
     {&option_group, &options}, {&data_option_group, &data}, {&machine_option_group, &machine}, {0}};
 
+static Status penalise_broken_rules(float *scores, const RowPlan *plan, Dataset *dataset,
+                                    Range rows) {
+    if (!plan || !plan->rules.count) return OK;
+    SCOPED_POOL(scratch);
+    double *values;
+    TRY(POOL_ALLOC(&scratch, &values, rows.count * plan->width));
+    TRY(dataset_read_values(dataset, values, NULL, rows.first, rows.count));
+    for (size_t i = 0; i < rows.count; i++)
+        scores[i] -= row_penalty(plan, values + i * plan->width);
+    return OK;
+}
+
 // An incomplete sample scores NaN, so that the scores stay in line with the file.
 static Status score_block(double *out, const Model *model, Dataset *dataset, Range rows) {
     const SampleForm *form = codec_form(model->codec);
@@ -40,6 +53,7 @@ static Status score_block(double *out, const Model *model, Dataset *dataset, Ran
     TRY(POOL_ALLOC(&scratch, &scores, count));
     TRY(dataset_read(dataset, samples, conditions, first, count));
     TRY(model_score(model, scores, samples, conditions, (Range){first, count}));
+    TRY(penalise_broken_rules(scores, model->codec->plan, dataset, (Range){first, count}));
     for (size_t i = 0, scored = 0; i < rows.count; i++) {
         const bool is_complete =
             dataset_complete_before(dataset, rows.first + i + 1) > first + scored;

@@ -71,12 +71,12 @@ static Status print_derivation(FILE *out, const RowPlan *plan, size_t column) {
     SCOPED_POOL(scratch);
     const Derivation *derivation = &plan->derivations[column];
     const char *name = plan->columns[column].name, *base;
-    if (derivation->source != FROM_DIFFERENCE && derivation->source != FROM_COPY) return OK;
+    if (!derivation->base.term_count || derivation->source == FROM_EXACT_SUM) return OK;
+    static const char *const relations[] = {[FROM_DIFFERENCE] = "its difference from",
+                                            [FROM_COPY] = "often equal to",
+                                            [FROM_RATIO] = "its ratio to"};
     TRY(rule_spell_sum(&scratch, &base, &derivation->base, plan->columns));
-    if (derivation->source == FROM_COPY)
-        fprintf(out, "\n%s is learned as often equal to %s", name, base);
-    else
-        fprintf(out, "\n%s is learned as its difference from %s", name, base);
+    fprintf(out, "\n%s is learned as %s %s", name, relations[derivation->source], base);
     return OK;
 }
 

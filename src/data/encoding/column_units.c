@@ -11,7 +11,7 @@ static bool same_sign(const char *a, const char *b) {
 
 bool columns_may_share_a_unit(const Column *a, const Column *b) {
     if (!column_is_number(a) || !column_is_number(b)) return false;
-    if (a->kind == COLUMN_DATE || b->kind == COLUMN_DATE) return a->kind == b->kind;
+    if (column_holds_moments(a) || column_holds_moments(b)) return a->kind == b->kind;
     return same_sign(a->prefix, b->prefix) && same_sign(a->suffix, b->suffix);
 }
 

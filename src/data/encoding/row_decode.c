@@ -31,8 +31,9 @@ static bool sum_up(double *value, const RowPlan *plan, size_t column, const doub
                    const float *features) {
     const Derivation *derivation = &plan->derivations[column];
     if (!derivation->base.term_count || derivation_looks_up(value, derivation, row)) return false;
-    const double sum =
-        rule_sum(&derivation->base, row) + decode_part(&derivation->remainder, features);
+    const double base = derivation_base(plan, column, row);
+    const double remainder = decode_part(&derivation->remainder, features);
+    const double sum = derivation->source == FROM_RATIO ? base * remainder : base + remainder;
     *value = column_round(&plan->columns[column], sum);
     return !isnan(sum);
 }
@@ -64,15 +65,15 @@ static Direction way_into_range(const RowPlan *plan, size_t index, const double 
         return NOWHERE;
     if (!column->knot_count) return value < column->sampled_low ? UP : DOWN;
     // A level may lie far from the other values, with nothing between them.
-    if (value < column_quantile(column, -INFINITY) || value < column->sampled_low) return UP;
-    if (value > column_quantile(column, INFINITY) || value > column->sampled_high) return DOWN;
+    if (value < column_round(column, column->knot_values[0])) return UP;
+    if (value > column_round(column, column->knot_values[column->knot_count - 1])) return DOWN;
     return NOWHERE;
 }
 
 static bool is_possible(const RowPlan *plan, const double *row, const float *features) {
     for (size_t i = 0; i < plan->width; i++)
         if (way_into_range(plan, i, row, features) != NOWHERE) return false;
-    return rules_first_broken(&plan->rules, plan->columns, row) == NULL;
+    return rules_count_broken(&plan->rules, plan->columns, row) == 0;
 }
 
 typedef struct {

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/numbers.h"
+#include "data/encoding/column_units.h"
 #include "kernel/random.h"
 
 // Checkpoints of format 1 keep a look-up table in the column, by the levels of its leader.
@@ -96,14 +97,27 @@ static double set_flag(const Rule *flags, const double *row) {
     return (double)place;
 }
 
+double derivation_base(const RowPlan *plan, size_t column, const double *row) {
+    const Derivation *derivation = &plan->derivations[column];
+    if (!derivation->base.term_count) return NAN;
+    const double sum = rule_sum(&derivation->base, row);
+    if (derivation->source != FROM_EXACT_SUM) return sum;
+    const double nudge = 1e-4 * column_grain(&plan->columns[column]); // so that halves round up
+    return column_round(&plan->columns[column], sum + nudge);
+}
+
 static double remainder_of(const Derivation *derivation, const Column *column, double value,
                            double base) {
     if (isnan(value)) return NAN;
-    if (derivation->source == FROM_EXACT_SUM) return 0;
+    const double difference = column_round(&derivation->remainder.column, value - base);
+    if (derivation->source == FROM_EXACT_SUM) {
+        const double grain = column_grain(column);
+        return grain > 0 && derivation->base.tolerance >= grain ? difference : 0;
+    }
     // A spike of the column, such as a payment of 0, would dissolve in the differences.
     if (column->knot_count && column_find_level(column, value) < column->level_count) return NAN;
     if (derivation->source == FROM_COPY) return value == base ? 0 : NAN;
-    return column_round(&derivation->remainder.column, value - base);
+    return derivation->source == FROM_RATIO ? value / base : difference;
 }
 
 PartValues derivation_split(const RowPlan *plan, size_t column, const double *row) {
@@ -113,7 +127,7 @@ PartValues derivation_split(const RowPlan *plan, size_t column, const double *ro
                             .own = set_flag(&derivation->flags, row)};
     double decided;
     if (derivation_looks_up(&decided, derivation, row)) return (PartValues){0};
-    const double base = derivation->base.term_count ? rule_sum(&derivation->base, row) : NAN;
+    const double base = derivation_base(plan, column, row);
     if (isnan(base)) return (PartValues){.needs_own = true, .own = row[column]};
     const double remainder = remainder_of(derivation, &plan->columns[column], row[column], base);
     return (PartValues){.needs_own = isnan(remainder),
@@ -165,4 +179,13 @@ void row_encode(float *features, const RowPlan *plan, const double *row, uint64_
             column_encode(features + own->first_feature, &own->column, row[i], noise[i % DRAWN]);
         }
     }
+}
+
+float row_penalty(const RowPlan *plan, const double *row) {
+    enum { FOR_EACH_RULE = 100 };
+    float penalty = 0;
+    for (const Rule *rule = plan->rules.all; rule < plan->rules.all + plan->rules.count; rule++)
+        if (!rule->is_approximate && rule_is_broken(rule, plan->columns, row))
+            penalty += FOR_EACH_RULE;
+    return penalty;
 }

@@ -28,9 +28,10 @@ typedef struct {
     enum {
         FROM_ITSELF, // or from its leader
         FROM_DIFFERENCE,
-        FROM_EXACT_SUM, // the remainder is 0, but for rounding
+        FROM_EXACT_SUM, // the remainder is only what rounding the terms has lost
         FROM_COPY,      // it often equals the base, and is otherwise its own
         FROM_FLAGS,
+        FROM_RATIO, // the remainder multiplies the base
     } source;
     bool has_fitted_parts; // false if the own part is simply the column
 } Derivation;
@@ -59,6 +60,9 @@ size_t derivation_input(const RowPlan *plan, size_t column, size_t index);
 // Whether the row's leader decides the column, and if so to which value.
 bool derivation_looks_up(double *value, const Derivation *derivation, const double *row);
 
+// The sum that the column's remainder is added to, or NaN.
+double derivation_base(const RowPlan *plan, size_t column, const double *row);
+
 // What the parts of a column hold for one row.
 typedef struct {
     bool needs_own, needs_remainder;
@@ -72,6 +76,10 @@ void part_draw(float *row_features, const ColumnPart *part, const float noise[DR
 
 // `noise_key` chooses the noise that ties and unused parts get.
 void row_encode(float *features, const RowPlan *plan, const double *row, uint64_t noise_key);
+
+// The critic does not see what a rule settles, so this is taken from the score of a row that breaks
+// one. It is far more than the critic's values differ by.
+float row_penalty(const RowPlan *plan, const double *row);
 
 // The row must already hold the values of the columns that are conditions.
 void row_decode(double *row, const RowPlan *plan, const float *features);

@@ -1,5 +1,4 @@
 #include <math.h>
-#include <string.h>
 
 #include "base/numbers.h"
 #include "data/encoding/column_fit.h"
@@ -100,6 +99,7 @@ static Column unfitted(const Column *column) {
                     .decimals = column->decimals,
                     .digits = column->digits,
                     .step = column->step,
+                    .form = column->form,
                     .is_key = column->is_key,
                     .condition = -1};
 }
@@ -175,26 +175,39 @@ static Status fit_parts(void *context, size_t column) {
     return fit_own(planner, column, &own);
 }
 
-static Status pick_rows(Pool *pool, Planner *planner) {
-    const size_t rows = planner->whole->rows;
-    planner->pick_count = min_size(rows, FITTED_ROWS);
-    TRY(POOL_ALLOC(pool, &planner->picks, planner->pick_count));
-    for (size_t i = 0; i < planner->pick_count; i++)
-        planner->picks[i] = random_permuted((RandomStream){0, RANDOM_SUBSAMPLE, 1}, i, rows);
-    return OK;
+// The rows that break a rule of the user's are left out, so that no part learns to break it.
+static Status pick_rows(Pool *pool, Planner *planner, Rows rows) {
+    const Rules *added = &planner->statements.added;
+    TRY(POOL_ALLOC(pool, &planner->picks, min_size(rows.count, FITTED_ROWS)));
+    for (size_t i = 0; i < rows.count && planner->pick_count < FITTED_ROWS; i++) {
+        const size_t row = random_permuted((RandomStream){0, RANDOM_SUBSAMPLE, 1}, i, rows.count);
+        if (rules_count_broken(added, planner->plan->columns, row_at(rows, row)) == 0)
+            planner->picks[planner->pick_count++] = row;
+    }
+    return planner->pick_count ? OK : FAIL("no row keeps all that --rules adds");
+}
+
+static Status settle_rules(Planner *planner, Rows rows, const char *stated) {
+    RowPlan *plan = planner->plan;
+    const double *groups = NULL;
+    for (size_t i = 0; i < plan->width && !groups; i++)
+        groups = planner->whole[i].people;
+    TRY(rule_statements_read(planner->pool, &planner->statements, stated, plan->columns, rows));
+    if (!planner->statements.drops_all)
+        TRY(rules_find(planner->pool, &plan->rules, plan->columns, rows, groups));
+    return rule_statements_apply(planner->pool, &plan->rules, &planner->statements);
 }
 
 Status row_plan_fit(Pool *pool, RowPlan **fitted, const Column *columns, size_t width,
                     const ColumnValues *whole, const char *stated) {
     SCOPED_POOL(scratch);
+    const Rows rows = {whole->values, whole->rows, width};
     TRY(row_plan_start(pool, fitted, columns, width));
     RowPlan *plan = *fitted;
     Planner planner = {pool, plan, whole, .mark = 0};
     TRY(POOL_ALLOC(&scratch, &planner.marks, width));
-    if (stated && strcmp(stated, "none") == 0) return OK;
-    if (stated) return FAIL_USAGE("--rules does not know '%s'", stated);
-    TRY(rules_find(pool, &plan->rules, columns, width, whole->values, whole->rows));
-    TRY(pick_rows(&scratch, &planner));
+    TRY(settle_rules(&planner, rows, stated));
+    TRY(pick_rows(&scratch, &planner, rows));
     TRY(plan_withhold_from_rules(&planner));
     TRY(plan_exact_sums(&planner));
     TRY(plan_look_ups(&planner));

@@ -7,8 +7,8 @@
 
 static const char *const rule_kind_names[] = {"at least", "linear", "decides",
                                               "excludes", "one of", NULL};
-static const char *const source_names[] = {"itself", "difference", "exact sum",
-                                           "copy",   "flags",      NULL};
+static const char *const source_names[] = {"itself", "difference", "exact sum", "copy",
+                                           "flags",  "ratio",      NULL};
 
 static json_t *rule_to_json(const Rule *rule) {
     json_t *terms = json_array(), *pairings = json_array();
@@ -18,7 +18,7 @@ static json_t *rule_to_json(const Rule *rule) {
         pairings = list_append(pairings, json_pack("[oo]", number_to_json(pair->leading),
                                                    number_to_json(pair->following)));
     // clang-format off
-    return json_pack("{ss sI so sf sf sb sI sb so}",
+    return json_pack("{ss sI so sf sf sb sI sb sb so}",
         "kind", rule_kind_names[rule->kind],
         "column", (json_int_t)rule->column,
         "terms", terms,
@@ -27,6 +27,7 @@ static json_t *rule_to_json(const Rule *rule) {
         "skips_missing", rule->skips_missing,
         "leader", (json_int_t)rule->leader,
         "leads_by_state", rule->leads_by_state,
+        "is_approximate", rule->is_approximate,
         "pairings", pairings);
     // clang-format on
 }
@@ -120,6 +121,7 @@ static Status rule_from_json(Pool *pool, Rule *rule, json_t *json, const RowPlan
     rule->leader = leader;
     rule->skips_missing = skips_missing;
     rule->leads_by_state = leads_by_state;
+    rule->is_approximate = json_is_true(json_object_get(json, "is_approximate"));
     TRY(terms_from_json(pool, rule, terms, plan));
     return pairings_from_json(pool, rule, pairings);
 }
@@ -159,7 +161,8 @@ static Status derivation_from_json(Pool *pool, Derivation *derivation, json_t *j
     TRY(rule_from_json(pool, &derivation->look_up, look_up, plan));
     TRY(rule_from_json(pool, &derivation->base, base, plan));
     TRY(rule_from_json(pool, &derivation->flags, flags, plan));
-    if (source == FROM_EXACT_SUM && !derivation->base.term_count) return FAIL("a sum has no terms");
+    if ((source == FROM_ITSELF || source == FROM_FLAGS) != (derivation->base.term_count == 0))
+        return FAIL("a column's base does not fit how it is learned");
     TRY(part_from_json(pool, &derivation->own, own, condition));
     return part_from_json(pool, &derivation->remainder, remainder, condition);
 }

@@ -21,11 +21,15 @@ static bool is_level(const Column *column, double pairing) {
     return column_find_level(column, isinf(pairing) ? NAN : pairing) < column->level_count;
 }
 
-// Samples hold no other values of a leader without knots, and the others may be one person's.
-static void keep_leading_levels(Rule *rule, const Column *leader) {
+// Samples hold no other values of a choice, and the others may be one person's.
+static void keep_levels(Rule *rule, const Column *columns) {
+    const Column *leader = &columns[rule->leader], *column = &columns[rule->column];
+    const bool follows_by_value = rule->kind == RULE_EXCLUDES && column_is_choice(column);
     size_t kept = 0;
-    for (size_t i = 0; i < rule->pairing_count; i++)
-        if (is_level(leader, rule->pairings[i].leading)) rule->pairings[kept++] = rule->pairings[i];
+    for (const Pairing *pair = rule->pairings; pair < rule->pairings + rule->pairing_count; pair++)
+        if ((rule->leads_by_state || is_level(leader, pair->leading)) &&
+            (!follows_by_value || is_level(column, pair->following)))
+            rule->pairings[kept++] = *pair;
     rule->pairing_count = kept;
 }
 
@@ -57,14 +61,9 @@ Status plan_withhold_from_rules(Planner *planner) {
     Rules *rules = &planner->plan->rules;
     size_t kept = 0;
     for (Rule *rule = rules->all; rule < rules->all + rules->count; rule++) {
-        if (rule_has_leader(rule) && !rule->leads_by_state)
-            keep_leading_levels(rule, &columns[rule->leader]);
-        if (rule->kind == RULE_DECIDES) {
-            // A leader with knots has values between those that are listed.
-            if (columns[rule->leader].knot_count) continue;
-            if (columns[rule->column].kind != COLUMN_CATEGORY)
-                TRY(replace_rare_numbers(planner, rule));
-        }
+        if (rule_has_leader(rule)) keep_levels(rule, columns);
+        if (rule->kind == RULE_DECIDES && columns[rule->column].kind != COLUMN_CATEGORY)
+            TRY(replace_rare_numbers(planner, rule));
         if (!rule_has_leader(rule) || rule->pairing_count) rules->all[kept++] = *rule;
     }
     rules->count = kept;
@@ -85,7 +84,7 @@ static void follow(Planner *planner, Rule look_up) {
 }
 
 // The one value that the column has beside a leading value. False if it has several, or a number
-// other than 0, which may be one person's.
+// that may be one person's.
 static bool has_one_value(double *value, const Planner *planner, const Rule *rule, double leading) {
     const Column *column = &planner->plan->columns[rule->column];
     size_t seen = 0;
@@ -95,7 +94,7 @@ static bool has_one_value(double *value, const Planner *planner, const Rule *rul
         if (seen++ == 0) *value = pairing_value(row[rule->column]);
         if (*value != pairing_value(row[rule->column])) return false;
     }
-    return seen > 0 && (column->kind == COLUMN_CATEGORY || *value == 0 || isinf(*value));
+    return seen > 0 && (is_level(column, *value) || *value == 0);
 }
 
 // Where all other states are ruled out, as with the rent of an owner, the value is looked up.

@@ -22,10 +22,12 @@ enum {
 // Gains in entropy, in nats a row.
 static const double LEAST_GAIN_BY_RULE = -0.1, LEAST_GAIN = 0.7;
 static const double FORWARD_BONUS = 0.15; // so that an end follows from its start, in a tie
+static const double RATIO_BONUS = 0.15;   // since the spread of a difference grows with the amounts
 
 static const double OFTEN = 0.04, NARROW = 0.3; // shares of the rows, and of a column's spread
 
-Column remainder_column(const RowPlan *plan, size_t index) {
+// The kind and precision of what a column's base leaves to be learned.
+static Column remainder_column(const RowPlan *plan, size_t index) {
     enum { MILLISECOND_DECIMALS = 3 };
     const Rule *base = &plan->derivations[index].base;
     Column remainder = {.name = plan->columns[index].name,
@@ -33,6 +35,11 @@ Column remainder_column(const RowPlan *plan, size_t index) {
                         .digits = DBL_DECIMAL_DIG,
                         .step = 1,
                         .condition = -1};
+    if (plan->derivations[index].source == FROM_RATIO) {
+        remainder.kind = COLUMN_REAL;
+        remainder.decimals = FULL_PRECISION;
+        return remainder;
+    }
     for (size_t i = 0; i <= base->term_count; i++) {
         const Column *column = &plan->columns[i < base->term_count ? base->terms[i].column : index];
         if (column->kind != COLUMN_REAL && column->step >= 1) continue;
@@ -92,22 +99,27 @@ static Cost cost_of(const Planner *planner, size_t index) {
     const Column *column = &planner->plan->columns[index];
     const double grain =
         fmax(column_grain(column), finest_grain * (column->high - column->low) + DBL_MIN);
+    const Derivation *derivation = &planner->plan->derivations[index];
     const size_t rows = min_size(planner->pick_count, JUDGED_ROWS);
     Tally own = {.count = 0}, remainder = {.count = 0};
     Headcount headcount = {0};
+    const bool is_ratio = derivation->source == FROM_RATIO;
+    double log_values = 0;
     for (size_t i = 0; i < rows; i++) {
         const PartValues values = derivation_split(planner->plan, index, picked_row(planner, i));
         if (values.needs_own) tally_add(&own, values.own);
-        if (values.needs_remainder) tally_add(&remainder, values.remainder);
-        if (values.needs_remainder && !values.needs_own)
-            headcount_add(&headcount, person_of(&planner->whole[index], planner->picks[i]));
+        if (!values.needs_remainder) continue;
+        tally_add(&remainder, is_ratio ? log(values.remainder) : values.remainder);
+        if (values.needs_own) continue;
+        headcount_add(&headcount, person_of(&planner->whole[index], planner->picks[i]));
+        if (is_ratio) log_values += log(values.own);
     }
-    const Derivation *derivation = &planner->plan->derivations[index];
-    const bool tells_a_constant = derivation->base.constant != 0;
-    if ((derivation->source == FROM_DIFFERENCE || tells_a_constant) &&
-        !headcount_is_crowd(&headcount))
+    if ((derivation->source == FROM_DIFFERENCE || is_ratio) && !headcount_is_crowd(&headcount))
         return (Cost){INFINITY, 0};
-    return (Cost){(surprise(&own, grain) + surprise(&remainder, grain)) / (double)rows,
+    // On the scale of logarithms, a step of the column is as wide as its share of a typical value.
+    const double remainder_grain =
+        is_ratio ? grain / exp(log_values / (double)remainder.count) : grain;
+    return (Cost){(surprise(&own, grain) + surprise(&remainder, remainder_grain)) / (double)rows,
                   (double)remainder.count / (double)rows};
 }
 
@@ -152,8 +164,11 @@ static Status offer(Offers *offers, Rule base, int source, double least_gain, do
 // The same equation, with one of the terms on the left.
 static Status solve_for(Pool *pool, Rule *solved, const Rule *rule, size_t term) {
     const RuleTerm wanted = rule->terms[term];
-    *solved = (Rule){RULE_LINEAR, wanted.column, .term_count = rule->term_count,
+    *solved = (Rule){RULE_LINEAR,
+                     wanted.column,
+                     .term_count = rule->term_count,
                      .constant = -rule->constant / wanted.factor + 0.0,
+                     .tolerance = rule->tolerance / fabs(wanted.factor),
                      .skips_missing = rule->skips_missing};
     TRY(POOL_ALLOC(pool, &solved->terms, rule->term_count));
     for (size_t i = 0; i < rule->term_count; i++)
@@ -164,13 +179,32 @@ static Status solve_for(Pool *pool, Rule *solved, const Rule *rule, size_t term)
 }
 
 static Status offer_each_side(Offers *offers, const Rule *rule, int source, double least_gain) {
-    TRY(offer(offers, *rule, source, least_gain, FORWARD_BONUS));
+    const double bonus = source == FROM_RATIO ? RATIO_BONUS : 0;
+    TRY(offer(offers, *rule, source, least_gain, bonus + FORWARD_BONUS));
     for (size_t term = 0; term < rule->term_count; term++) {
+        // A term that counts as 0 where it is missing could not be told from the others.
+        const Column *column = &offers->planner->plan->columns[rule->terms[term].column];
+        if (rule->skips_missing && column->missing_share > 0) continue;
         Rule solved;
         TRY(solve_for(offers->planner->pool, &solved, rule, term));
-        TRY(offer(offers, solved, source, least_gain, 0));
+        TRY(offer(offers, solved, source, least_gain, bonus));
     }
     return OK;
+}
+
+static bool is_positive_amount(const Column *column) {
+    return (column->kind == COLUMN_REAL || column->kind == COLUMN_INTEGER) && column->low > 0;
+}
+
+// Amounts that grow together, as rooms and bedrooms do, vary less in ratio than in difference.
+static Status offer_difference_or_ratio(Offers *offers, const Rule *rule, double least_gain) {
+    const Column *columns = offers->planner->plan->columns;
+    TRY(offer_each_side(offers, rule, FROM_DIFFERENCE, least_gain));
+    if (rule->term_count > 1 || rule->terms->factor != 1 || rule->constant != 0 ||
+        !is_positive_amount(&columns[rule->column]) ||
+        !is_positive_amount(&columns[rule->terms->column]))
+        return OK;
+    return offer_each_side(offers, rule, FROM_RATIO, least_gain);
 }
 
 static int compare_offers(const void *a, const void *b) {
@@ -240,7 +274,9 @@ static Status offer_pair(Offers *offers, size_t column, size_t other, int source
     Rule base = {RULE_LINEAR, column, .term_count = 1};
     TRY(POOL_ALLOC(offers->planner->pool, &base.terms, 1));
     base.terms[0] = (RuleTerm){other, 1};
-    return offer_each_side(offers, &base, source, LEAST_GAIN);
+    if (rule_is_dropped(&offers->planner->statements, &base)) return OK;
+    if (source == FROM_COPY) return offer_each_side(offers, &base, source, LEAST_GAIN);
+    return offer_difference_or_ratio(offers, &base, LEAST_GAIN);
 }
 
 // No rule need hold for an earlier column to be often equal to this one, or always close to it.
@@ -269,7 +305,7 @@ Status plan_differences(Planner *planner) {
     TRY(start_offers(&scratch, &offers, planner));
     for (const Rule *rule = plan->rules.all; rule < plan->rules.all + plan->rules.count; rule++)
         if (rule->kind == RULE_AT_LEAST)
-            TRY(offer_each_side(&offers, rule, FROM_DIFFERENCE, LEAST_GAIN_BY_RULE));
+            TRY(offer_difference_or_ratio(&offers, rule, LEAST_GAIN_BY_RULE));
     for (size_t i = 0; i < plan->width; i++)
         if (plan->columns[i].knot_count || plan->columns[i].condition >= 0)
             TRY(offer_partners(&offers, i));

@@ -2,12 +2,14 @@
 #pragma once
 
 #include "data/encoding/row_plan_fit.h"
+#include "data/encoding/rule_statements.h"
 
 typedef struct {
     Pool *pool; // for the plan
     RowPlan *plan;
     const ColumnValues *whole; // [width]
-    size_t *picks;             // the rows to fit on, in random order
+    RuleStatements statements;
+    size_t *picks; // the rows to fit on, in random order
     size_t pick_count;
     size_t *marks, mark; // [width], for walks along the inputs
 } Planner;
@@ -27,6 +29,3 @@ Status plan_exact_sums(Planner *planner);
 Status plan_look_ups(Planner *planner);
 Status plan_flags(Planner *planner);
 Status plan_differences(Planner *planner);
-
-// The kind and precision of a column's difference from its base.
-Column remainder_column(const RowPlan *plan, size_t column);

@@ -7,12 +7,14 @@
 
 enum { WINDOW = 128, FITTED_ROWS = 1024, SPARE_ROWS = 16 };
 
+static const double SUM_ROUNDING = 1e-13;   // of a sum in double precision, as a share of it
 static const double NEXT_TO_NOTHING = 1e-3; // of a column's variance, which rounding may explain
 static const double FACTOR_NOISE = 5;       // standard errors that a fitted factor may be off by
 
 // Some neighbouring columns of numbers, on rows that have them all.
 typedef struct {
     size_t count, rows;
+    bool skips_missing; // then it is on any rows, with 0 for what is missing
     size_t columns[WINDOW];
     double mean[WINDOW], deviation[WINDOW];
     double standard[WINDOW][FITTED_ROWS]; // centred, with a length of 1
@@ -34,9 +36,11 @@ static bool is_complete(const Window *window, const double *row) {
 static void load_rows(Window *window, Rows probe) {
     window->rows = 0;
     for (size_t row = 0; row < probe.count && window->rows < FITTED_ROWS; row++) {
-        if (!is_complete(window, row_at(probe, row))) continue;
-        for (size_t i = 0; i < window->count; i++)
-            window->standard[i][window->rows] = row_at(probe, row)[window->columns[i]];
+        if (!window->skips_missing && !is_complete(window, row_at(probe, row))) continue;
+        for (size_t i = 0; i < window->count; i++) {
+            const double value = row_at(probe, row)[window->columns[i]];
+            window->standard[i][window->rows] = isnan(value) ? 0 : value;
+        }
         window->rows++;
     }
 }
@@ -87,6 +91,7 @@ static double project(Basis *basis, const Window *window, size_t place) {
     double *next = basis->lower[basis->count], left = 1;
     for (size_t i = 0; i < basis->count; i++) {
         double sum = 0;
+#pragma omp simd reduction(+ : sum)
         for (size_t row = 0; row < window->rows; row++)
             sum += window->standard[place][row] * window->standard[basis->members[i]][row];
         for (size_t j = 0; j < i; j++)
@@ -128,8 +133,8 @@ static double weight_error(const Basis *basis, size_t member) {
 // The number with the fewest digits that is within `slack` of the value, which may be 0.
 static double simplest_near(double value, double slack) {
     if (fabs(value) <= slack) return 0;
-    for (double unit = pow(10, ceil(log10(fabs(value)))); unit > slack / 10; unit /= 10) {
-        const double rounded = round(value / unit) * unit;
+    for (int power = (int)ceil(log10(fabs(value))); pow(10, power) > slack / 10; power--) {
+        const double unit = pow(10, power), rounded = round(value / unit) * unit;
         if (fabs(rounded - value) <= slack) return rounded;
     }
     return value;
@@ -154,23 +159,21 @@ static void fit_terms(Rule *rule, const Basis *basis, const Window *window, size
 }
 
 // Tries the rule as an exact one, and then with what rounding each column could add up to.
-static bool settle_tolerance(Rule *rule, const RuleSearch *search, double size) {
-    double rounding = column_grain(&search->columns[rule->column]) / 2;
-    for (const RuleTerm *term = rule->terms; term < rule->terms + rule->term_count; term++)
-        rounding += fabs(term->factor) * column_grain(&search->columns[term->column]) / 2;
-    const double exact = SUM_ROUNDING * size * WINDOW, tolerances[] = {exact, exact + rounding};
-    for (size_t i = 0; i < COUNT_OF(tolerances); i++) {
-        rule->tolerance = tolerances[i];
+static bool settle_tolerance(Rule *rule, const RuleSearch *search) {
+    for (Rounding rounding = 0; rounding <= ROUNDING_OF_DIGITS; rounding++) {
+        rule->tolerance = rule_tolerance(rule, search->columns, rounding);
         if (rule_holds(search, rule, search->probe) && rule_holds(search, rule, search->all))
             return true;
     }
     return false;
 }
 
-static bool has_rule(const Rules *rules, size_t column) {
-    // Windows overlap only with the one before, so such a rule is among the latest.
-    for (size_t i = rules->count - min_size(rules->count, WINDOW); i < rules->count; i++)
-        if (rules->all[i].column == column) return true;
+// Whether some row has the sum, though it lacks one of the terms.
+static bool does_skip_missing(Rule rule, Rows rows) {
+    rule.skips_missing = false;
+    for (size_t i = 0; i < rows.count; i++)
+        if (!isnan(row_at(rows, i)[rule.column]) && isnan(rule_sum(&rule, row_at(rows, i))))
+            return true;
     return false;
 }
 
@@ -185,15 +188,16 @@ static Status search_window(const RuleSearch *search, const Window *window, Basi
     // With too few rows, any column is a sum of the others.
     for (size_t place = 0; place < window->count && basis->count + SPARE_ROWS < window->rows;
          place++) {
-        if (window->deviation[place] == 0 || has_rule(search->rules, window->columns[place]))
+        if (window->deviation[place] == 0 || search->notes[window->columns[place]].is_a_sum)
             continue;
         const double left = project(basis, window, place);
         if (left < NEXT_TO_NOTHING) {
             RuleTerm terms[WINDOW];
-            Rule rule = {RULE_LINEAR, window->columns[place], .terms = terms};
+            Rule rule = {RULE_LINEAR, window->columns[place], .terms = terms,
+                         .skips_missing = window->skips_missing};
             fit_terms(&rule, basis, window, place, left);
-            const double size = fabs(window->mean[place]) + window->deviation[place];
-            if (settle_tolerance(&rule, search, size) && any_term_is_no_accident(search, &rule)) {
+            if ((!rule.skips_missing || does_skip_missing(rule, search->probe)) &&
+                settle_tolerance(&rule, search) && any_term_is_no_accident(search, &rule)) {
                 TRY(rules_add(search, rule));
                 continue;
             }
@@ -201,6 +205,13 @@ static Status search_window(const RuleSearch *search, const Window *window, Basi
         if (left > SUM_ROUNDING * WINDOW) admit(basis, place, left);
     }
     return OK;
+}
+
+static bool has_missing(const RuleSearch *search, Range columns) {
+    for (size_t i = columns.first; i < range_end(columns); i++)
+        if (column_is_number(&search->columns[i]) && search->columns[i].missing_share > 0)
+            return true;
+    return false;
 }
 
 Status find_linear_rules(const RuleSearch *search) {
@@ -211,7 +222,16 @@ Status find_linear_rules(const RuleSearch *search) {
     TRY(POOL_ALLOC(&scratch, &window, 1));
     TRY(POOL_ALLOC(&scratch, &basis, 1));
     for (size_t first = 0; first == 0 || first + WINDOW / 2 < all.count; first += WINDOW / 2) {
-        load_window(window, search, range_overlap(all, (Range){first, WINDOW}));
+        const Range columns = range_overlap(all, (Range){first, WINDOW});
+        // Spreadsheets add up an empty cell as 0. A sum that holds then says more, so it goes
+        // first.
+        if (has_missing(search, columns)) {
+            window->skips_missing = true;
+            load_window(window, search, columns);
+            TRY(search_window(search, window, basis));
+        }
+        window->skips_missing = false;
+        load_window(window, search, columns);
         TRY(search_window(search, window, basis));
     }
     return OK;

@@ -5,18 +5,26 @@
 #include "kernel/random.h"
 
 enum {
-    MOST_PROBE_ROWS = 8192,
-    FEWEST_PROBE_ROWS = 256,
-    PROBE_VALUES = 1 << 20,
+    FEWEST_PROBE_ROWS = 512,
+    PROBE_VALUES = 1 << 21,
     COMPARED_PAIRS = 128 * 128,
     SHORTEST_REACH = 4,
 };
 
 static const double ACCIDENT_RISK = 1e-3; // that a table gets any rule by luck
 
-Range columns_within_reach(const RuleSearch *search, size_t column) {
-    const size_t first = column - min_size(column, search->reach);
-    return (Range){first, min_size(column + search->reach + 1, search->all.width) - first};
+static bool are_fixed_in_groups(const RuleSearch *search, size_t a, size_t b) {
+    return !search->notes[a].varies_in_groups && !search->notes[b].varies_in_groups;
+}
+
+Rows witnesses(const RuleSearch *search, size_t a, size_t b) {
+    Rows rows = search->probe;
+    if (are_fixed_in_groups(search, a, b)) rows.count = search->probed_groups;
+    return rows;
+}
+
+double witness_share(const RuleSearch *search, size_t a, size_t b) {
+    return (double)witnesses(search, a, b).count / (double)search->probe.count;
 }
 
 bool rule_holds(const RuleSearch *search, const Rule *rule, Rows rows) {
@@ -27,54 +35,73 @@ bool rule_holds(const RuleSearch *search, const Rule *rule, Rows rows) {
 
 bool term_is_no_accident(const RuleSearch *search, const Rule *rule, size_t term) {
     const RuleTerm swapped = rule->terms[term];
+    const Rows rows = witnesses(search, rule->column, swapped.column);
     double breaks = 0;
-    for (size_t i = 0; i < search->probe.count && breaks < search->convincing; i++) {
-        const double *row = row_at(search->probe, i), *other = row_after(search->probe, i);
-        const double change = swapped.factor * (other[swapped.column] - row[swapped.column]);
+    for (size_t i = 0; i < rows.count && breaks < search->convincing; i++) {
+        const double *row = row_at(rows, i), *other = row_after(rows, i);
+        const double change = rule_term(rule, term, other) - rule_term(rule, term, row);
         if (rule_sum_is_broken(rule, row[rule->column], rule_sum(rule, row) + change)) breaks++;
     }
     return breaks >= search->convincing;
 }
 
 Status rules_add(const RuleSearch *search, Rule rule) {
-    Rules *rules = search->rules;
-    TRY(POOL_GROW(search->pool, &rules->all, &rules->capacity, rules->count + 1));
-    Rule *kept = &rules->all[rules->count++];
-    *kept = rule;
-    TRY(POOL_ALLOC(search->pool, &kept->terms, rule.term_count));
-    TRY(POOL_ALLOC(search->pool, &kept->pairings, rule.pairing_count));
-    for (size_t i = 0; i < rule.term_count; i++)
-        kept->terms[i] = rule.terms[i];
-    for (size_t i = 0; i < rule.pairing_count; i++)
-        kept->pairings[i] = rule.pairings[i];
+    if (rule.kind == RULE_LINEAR) search->notes[rule.column].is_a_sum = true;
+    return rules_append(search->pool, search->rules, rule);
+}
+
+// Puts the first row of each group at the front, and notes the columns that vary within one.
+static Status sort_by_group(size_t *picks, RuleSearch *search, size_t count, const double *groups) {
+    SCOPED_POOL(scratch);
+    const double **firsts;
+    TRY(POOL_ALLOC(&scratch, &firsts, search->all.count));
+    search->probed_groups = 0;
+    for (size_t i = 0; i < count; i++) {
+        const size_t pick = picks[i];
+        const double *row = row_at(search->all, pick), **first = &firsts[(size_t)groups[pick]];
+        if (!*first) {
+            *first = row;
+            picks[i] = picks[search->probed_groups];
+            picks[search->probed_groups++] = pick;
+        }
+        for (size_t column = 0; column < search->all.width; column++)
+            if (pairing_value(row[column]) != pairing_value((*first)[column]))
+                search->notes[column].varies_in_groups = true;
+    }
     return OK;
 }
 
-static Status draw_probe(Pool *pool, Rows *probe, Rows all) {
+static Status draw_probe(Pool *pool, RuleSearch *search, const double *groups) {
+    const Rows all = search->all;
     const size_t most =
         max_size(FEWEST_PROBE_ROWS, min_size(MOST_PROBE_ROWS, PROBE_VALUES / all.width));
     const size_t count = min_size(all.count, most);
+    size_t *picks;
     double *values;
+    TRY(POOL_ALLOC(pool, &picks, count));
     TRY(POOL_ALLOC(pool, &values, count * all.width));
-    for (size_t i = 0; i < count; i++) {
-        const size_t row = random_permuted((RandomStream){0, RANDOM_SUBSAMPLE, 0}, i, all.count);
-        memcpy(values + i * all.width, row_at(all, row), all.width * sizeof *values);
-    }
-    *probe = (Rows){values, count, all.width};
+    for (size_t i = 0; i < count; i++)
+        picks[i] = random_permuted((RandomStream){0, RANDOM_SUBSAMPLE, 0}, i, all.count);
+    search->probed_groups = count;
+    if (groups) TRY(sort_by_group(picks, search, count, groups));
+    for (size_t i = 0; i < count; i++)
+        memcpy(values + i * all.width, row_at(all, picks[i]), all.width * sizeof *values);
+    search->probe = (Rows){values, count, all.width};
     return OK;
 }
 
-Status rules_find(Pool *pool, Rules *rules, const Column *columns, size_t column_count,
-                  const double *values, size_t rows) {
+Status rules_find(Pool *pool, Rules *rules, const Column *columns, Rows rows,
+                  const double *groups) {
     SCOPED_POOL(scratch);
     *rules = (Rules){0};
-    if (column_count < 2 || rows < 2) return OK;
-    RuleSearch search = {pool, rules, columns, .all = {values, rows, column_count},
-                         .reach = max_size(SHORTEST_REACH, COMPARED_PAIRS / column_count)};
+    if (rows.width < 2 || rows.count < 2) return OK;
+    RuleSearch search = {pool, rules, columns, rows,
+                         .reach = max_size(SHORTEST_REACH, COMPARED_PAIRS / rows.width)};
     // A rule that should break k times escapes with a probability of about e^-k.
-    const double tried = (double)column_count * min_size(column_count, 2 * search.reach);
-    search.convincing = log(tried / ACCIDENT_RISK);
-    TRY(draw_probe(&scratch, &search.probe, search.all));
+    search.convincing = log((double)rows.width * (double)rows.width / ACCIDENT_RISK);
+    TRY(POOL_ALLOC(&scratch, &search.notes, rows.width));
+    TRY(draw_probe(&scratch, &search, groups));
+    TRY(find_flag_rules(&search));
     TRY(find_linear_rules(&search));
     TRY(find_order_rules(&search));
     return find_pairing_rules(&search);

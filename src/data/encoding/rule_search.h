@@ -6,7 +6,8 @@
 
 #include "data/encoding/rule.h"
 
-// `values` is [rows x column_count]. Up to 128 columns are all compared with each other; in a wider
-// table, each is compared with its neighbours.
-Status rules_find(Pool *pool, Rules *rules, const Column *columns, size_t column_count,
-                  const double *values, size_t rows);
+// `groups` is NULL, or numbers from 0 the person or unit of each row.
+//
+// Any two columns are compared for order and equality, and for whether one decides the other or
+// where it is missing or zero. Past 128 columns, other rules are sought among neighbours.
+Status rules_find(Pool *pool, Rules *rules, const Column *columns, Rows rows, const double *groups);

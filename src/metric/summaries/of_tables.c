@@ -251,8 +251,8 @@ static Status add_rules(Pool *pool, Summaries *summaries, const SampleSet *real)
     const Rules *rules = &summaries->rules;
     SampleSet unrelated; // the rows of one person would seem to confirm what is true of them alone
     TRY(sample_set_one_a_group(&scratch, &unrelated, real));
-    TRY(rules_find(pool, &summaries->rules, codec->columns, codec->value_count, unrelated.values,
-                   unrelated.count));
+    const Rows rows = {unrelated.values, unrelated.count, codec->value_count};
+    TRY(rules_find(pool, &summaries->rules, codec->columns, rows, NULL));
     drop_broken_rules(summaries, real);
     for (size_t i = 0, added = 0; i < rules->count && added < MOST_REMAINDERS; i++) {
         if (rules->all[i].kind != RULE_AT_LEAST || rules->all[i].term_count < 2) continue;
