@@ -70,6 +70,10 @@ def test_gaps_stay_empty(samples):
     assert not samples.gap.between(9, 50).any()
 
 
+def test_a_sentinel_is_a_spike(folder):
+    assert "a spike at -200.0" in run("info", folder / "run").stdout
+
+
 def test_dates_keep_their_calendar(samples):
     assert samples.office.dt.hour.between(9, 16).all()
     assert samples.office.dt.date.nunique() > 20

@@ -7,7 +7,7 @@ import h5py
 import numpy as np
 import pandas as pd
 import pytest
-from program import run, run_json, scores
+from program import error_of, run, run_json, scores
 
 ROWS = 200
 QUICK = ("--steps", 1, "--width", 32, "--batch", 16, "--threads", 1)
@@ -21,6 +21,7 @@ BIRTHS = pd.to_datetime(rng.integers(-11000, 11000, ROWS), unit="D")
 OLD = pd.to_datetime(rng.integers(-14000, -2000, ROWS), unit="D")
 DUE = pd.Timestamp(date.today().year + 2, 1, 1) + pd.to_timedelta(rng.integers(0, 2000, ROWS), "D")
 AMOUNTS = rng.uniform(1, 900000, ROWS).round(2)
+TINY = [float(f"{x:.2e}") for x in rng.lognormal(-30, 2, ROWS)]
 
 
 def clock(layout):
@@ -82,6 +83,7 @@ COLUMNS = {
     "minus": (each("\u2212{:.2f}".format, AMOUNTS), "real", -AMOUNTS, r"-\d+\.\d\d"),
     "mass": (each("{} kg".format, MINUTES), "integer", MINUTES, r"\d+ kg"),
     "one third": ([1 / 3, *AMOUNTS[1:]], "real", [1 / 3, *AMOUNTS[1:]], r"\d+\.\d\d"),
+    "tiny": ([1e-12 / 3, *TINY[1:]], "real", [1e-12 / 3, *TINY[1:]], r"\d(\.\d\d?)?e-\d\d"),
     "day": (range(1, ROWS + 1), "integer", [1, ROWS], r"\d+"),
 }
 
@@ -152,6 +154,12 @@ def test_what_only_looks_like_times_or_amounts_keeps_its_spelling(tmp_path):
     }
     path = save(tmp_path / "t.csv", {name: rng.choice(cells, 99) for name, cells in labels.items()})
     assert {name: column["categories"] for name, column in columns_of(path).items()} == labels
+
+
+@pytest.mark.parametrize("slip", ["about 5", "USD 5.00"])
+def test_a_slip_among_worded_amounts_is_named(tmp_path, slip):
+    path = save(tmp_path / "t.csv", {"price": [*COLUMNS["francs"][0][1:], slip], "x": SECONDS})
+    assert f"line {ROWS + 1}: '{slip}'" in error_of("info", path)
 
 
 def test_months_can_name_columns(tmp_path):

@@ -132,7 +132,6 @@ const char *column_format(char buffer[CELL_BYTES], const Column *column, double 
     const char *prefix = column->prefix ? column->prefix : "";
     const char *suffix = column->suffix ? column->suffix : "";
     const int decimals = column->kind == COLUMN_REAL ? column->decimals : 0;
-    enum { MOST_PLAIN_DECIMALS = 9 };
     const double largest_plain = 1e19; // so that every digit fits into the buffer
     if (decimals >= 0 && decimals <= MOST_PLAIN_DECIMALS && fabs(value) < largest_plain)
         snprintf(buffer, CELL_BYTES, "%s%.*f%s", prefix, decimals, value, suffix);

@@ -21,6 +21,7 @@ typedef enum {
 extern const char *const column_kind_names[]; // ends with NULL
 
 enum { MAX_CATEGORIES = 1000, FULL_PRECISION = 400, DAY_SECONDS = 86400 };
+enum { MOST_PLAIN_DECIMALS = 9 }; // with more, numbers are written by their significant digits
 
 typedef struct Heaps Heaps;
 typedef struct Calendar Calendar;

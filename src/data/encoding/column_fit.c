@@ -66,26 +66,39 @@ static Variety variety_of(const SortedValues *sorted) {
     return variety;
 }
 
-static bool is_same(Range a, Range b) {
-    return a.first == b.first && a.count == b.count;
+// Whether the least and the greatest value are frequent, and have a void between them and the
+// others.
+static Status find_sentinels(bool *at_start, bool *at_end, const SortedValues *sorted) {
+    *at_start = *at_end = false;
+    if (sorted->count == 0) return OK;
+    const double *values = sorted->values;
+    const size_t last = sorted->count - 1,
+                 more = divide_up(SENTINEL_PERCENT * sorted->count, 100) - 1;
+    const bool least_is_frequent = values[0] == values[more];
+    const bool greatest_is_frequent = values[last] == values[last - more];
+    if (!least_is_frequent && !greatest_is_frequent) return OK;
+    SCOPED_POOL(scratch);
+    Range *islands;
+    size_t count;
+    TRY(sorted_find_islands(&scratch, &islands, &count, sorted));
+    *at_start = least_is_frequent && values[0] == values[islands[0].count - 1];
+    *at_end = greatest_is_frequent && values[last] == values[islands[count - 1].first];
+    return OK;
 }
 
 // Moves the values that deserve a level out of `sorted`.
 static Status take_levels(Column *column, SortedValues *sorted, bool is_choice) {
-    SCOPED_POOL(scratch);
     const SortedValues all = *sorted;
-    Range *islands;
-    size_t island_count;
-    TRY(sorted_find_islands(&scratch, &islands, &island_count, &all));
+    bool starts_with_sentinel, ends_with_sentinel;
+    TRY(find_sentinels(&starts_with_sentinel, &ends_with_sentinel, &all));
     sorted->count = 0;
     for (size_t first = 0; first < all.count;) {
         const Range run = sorted_run(&all, first);
         const double value = all.values[first];
         const bool is_constant = run.count == all.count && column->missing_share == 0;
-        const bool is_sentinel =
-            is_same(run, islands[0]) || is_same(run, islands[island_count - 1]);
-        const size_t spike_percent = is_sentinel ? SENTINEL_PERCENT : SPIKE_PERCENT;
-        const bool is_spike = 100 * run.count >= spike_percent * all.count;
+        const bool is_sentinel = (first == 0 && starts_with_sentinel) ||
+                                 (range_end(run) == all.count && ends_with_sentinel);
+        const bool is_spike = is_sentinel || 100 * run.count >= SPIKE_PERCENT * all.count;
         const bool is_shared = (is_choice || is_spike) && sorted_has_crowd(&all, run);
         if (is_constant || is_shared || column->is_key || (is_choice && is_grade(value))) {
             column->levels[column->level_count++] = value;

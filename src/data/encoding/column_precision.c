@@ -30,20 +30,19 @@ static size_t count_changed(const Column *trial, const SortedValues *sorted) {
 // the decimals or the digits of the column.
 static void shorten(Column *column, int *places, int fewest, const SortedValues *sorted) {
     const int written = *places, most = (int)fmin(written, DBL_DIG) - 1;
-    size_t changed[DBL_DIG];
     int best = written;
-    for (*places = most; *places >= fewest; --*places) {
-        changed[*places] = count_changed(column, sorted);
-        if (changed[*places] == SIZE_MAX) break;
-        const int longer = *places + LONG_BY - 1;
-        if (longer <= most && changed[*places] == changed[longer]) best = *places;
+    for (int trial = most - LONG_BY + 1; trial >= fewest; trial--) {
+        *places = trial;
+        const size_t changed = count_changed(column, sorted);
+        if (changed == SIZE_MAX) break;
+        *places = trial + LONG_BY - 1;
+        if (count_changed(column, sorted) == changed) best = trial;
     }
     *places = best;
 }
 
 void column_shorten(Column *column, const SortedValues *sorted) {
     if (sorted->count < FEWEST_ROWS) return;
-    const int written = column->decimals;
     shorten(column, &column->decimals, 0, sorted);
-    if (column->decimals == written) shorten(column, &column->digits, 1, sorted);
+    if (column->decimals > MOST_PLAIN_DECIMALS) shorten(column, &column->digits, 1, sorted);
 }

@@ -63,12 +63,19 @@ static Status read_option(int *choices, const Table *table, const Request *reque
     return OK;
 }
 
-// A name in another letter case stands for a known one that the table lacks.
+static bool has_exact_name(const Table *table, const char *name) {
+    for (size_t i = 0; i < table->column_count; i++)
+        if (strcmp(table->columns[i].name, name) == 0) return true;
+    return false;
+}
+
+// A name in another letter case, or with its accents apart, stands for a known one that the table
+// lacks.
 static void adopt_known_names(Table *table, const Request *request) {
-    for (size_t i = 0, other; i < table->column_count; i++) {
+    for (size_t i = 0; i < table->column_count; i++) {
         const Column *known = column_known(request, table->columns[i].name);
         if (known && strcmp(known->name, table->columns[i].name) != 0 &&
-            table_find_column(&other, table, known->name) != OK)
+            !has_exact_name(table, known->name))
             table->columns[i].name = known->name;
     }
 }

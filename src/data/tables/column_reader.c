@@ -308,11 +308,13 @@ static const char *find_missing_text(const ColumnReader *reader) {
 // Text among many numbers is a slip, unless the numbers are such as telephone numbers.
 static Status refuse_stray_text(const ColumnReader *reader, const char *const *texts,
                                 size_t count) {
-    enum { NUMBER_PERCENT = 80 };
+    enum { NUMBER_PERCENT = 80, MOST_WORDED_LABELS = 40 };
     const char *name = reader->column->name;
     size_t numbers = 0;
-    for (size_t i = 0; i < count; i++)
-        if (cell_is_number_or_date(texts[i])) numbers++;
+    for (size_t i = 0; i < count; i++) {
+        const CellSort sort = cell_sort(texts[i]);
+        if (sort == CELL_WORDED_AMOUNT ? count > MOST_WORDED_LABELS : sort != CELL_TEXT) numbers++;
+    }
     if (reader->has_codes || numbers <= MANY_NUMBERS || 100 * numbers < NUMBER_PERCENT * count ||
         (header_is_about_people(header_meaning(name)) && identifiers_in_texts(name, texts, count)))
         return OK;

@@ -39,6 +39,7 @@ static const Sign units[] = {
     SIGN("GB"), SIGN("TB"), SIGN("kcal"), SIGN("bpm"), SIGN("mmHg"), SIGN("ppm"),
     SIGN("ms"), SIGN("s"), SIGN("sec"), SIGN("min"), SIGN("h"), SIGN("days"),
     SIGN("months"), SIGN("years"),
+    TYPED_AS("day", "days"), TYPED_AS("month", "months"), TYPED_AS("year", "years"),
     TYPED_AS("\xB0", "°"), TYPED_AS("\xB0" "C", "°C"), TYPED_AS("\xB0" "F", "°F"),
 };
 // clang-format on
