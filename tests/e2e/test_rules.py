@@ -90,7 +90,7 @@ def test_columns_that_are_never_equal_stay_apart(tmp_path, rng):
     assert (s.upper > s.lower).all()
 
 
-@pytest.mark.parametrize("condition", ["none", "total", "net"])
+@pytest.mark.parametrize("condition", ["none", "total", "net", "net,total"])
 def test_a_total_is_its_parts(tmp_path, rng, condition):
     columns = invoices(rng)
     s = drawn(tmp_path, columns, "--condition", condition)
@@ -112,6 +112,20 @@ def test_sums_hold_with_factors_rounding_and_empty_cells(tmp_path, rng):
     assert np.abs(s.pay + s.bonus.fillna(0) - s.income).max() < 1e-9
     assert s["copy"].equals(s.bonus)
     assert_within_ranges(s, columns)
+
+
+def test_a_total_with_tax_adds_up_to_the_cent(tmp_path, rng):
+    net = money(rng)
+    tax = np.ceil(19 * net - rng.uniform(0.3, 0.7, ROWS)) / 100
+    s = drawn(tmp_path, {"net": net, "tax": tax, "gross": (net + tax).round(2)})
+    assert np.abs(s.net + s.tax - s.gross).max() < 1e-9
+
+
+def test_conditions_that_are_drawn_keep_their_order(tmp_path, rng):
+    start = rng.integers(0, 90000, ROWS)
+    columns = {"start": start, "end": start + rng.integers(0, 9, ROWS)}
+    s = drawn(tmp_path, columns, "--condition", "start,end")
+    assert (s.end >= s.start).all()
 
 
 def test_a_sum_of_floats_is_found(tmp_path, rng):

@@ -40,7 +40,7 @@ Status codec_finish(Pool *pool, Codec *codec) {
     return layout_fill_form(&codec->form, &codec->shape, codec->channel_axis);
 }
 
-static void decode_row(double *row, const Codec *codec, const float *features,
+static bool decode_row(double *row, const Codec *codec, const float *features,
                        const float *encoded_condition) {
     const Condition *condition = &codec->condition;
     for (size_t i = 0; i < codec->value_count; i++) {
@@ -59,7 +59,33 @@ static void decode_row(double *row, const Codec *codec, const float *features,
             row[i] = column_round(column, row[i]);
         }
     }
-    row_decode(row, codec->plan, features);
+    return row_decode(row, codec->plan, features);
+}
+
+Status codec_drop_impossible_conditions(Codec *codec) {
+    Condition *condition = &codec->condition;
+    if (!condition->numbers || !codec->plan->rules.count) return OK;
+    SCOPED_POOL(scratch);
+    const size_t width = condition_value_count(condition);
+    float *features, *encoded;
+    double *row, weight_before = 0, kept_weight = 0;
+    size_t kept = 0;
+    TRY(POOL_ALLOC(&scratch, &features, codec->form.features));
+    TRY(POOL_ALLOC(&scratch, &encoded, condition_width(&codec->form)));
+    TRY(POOL_ALLOC(&scratch, &row, codec->value_count));
+    row_plan_central_features(features, codec->plan);
+    for (size_t i = 0; i < condition->example_count; i++) {
+        const double *example = condition->examples + i * width;
+        const double weight = condition->running_weights[i] - weight_before;
+        weight_before = condition->running_weights[i];
+        condition_encode(encoded, condition, example, 1);
+        if (!decode_row(row, codec, features, encoded)) continue;
+        memmove(condition->examples + kept * width, example, width * sizeof *example);
+        kept_weight += weight;
+        condition->running_weights[kept++] = kept_weight;
+    }
+    if (kept) condition->example_count = kept;
+    return OK;
 }
 
 VECTORISED static void round_to_whole(double *values, size_t count) {

@@ -46,6 +46,10 @@ Status codec_load(Pool *pool, Codec **codec, Archive *archive);
 // without a plan gets one in which every column is learned as it is.
 Status codec_finish(Pool *pool, Codec *codec);
 
+// The numbers that a table's samples are conditioned on are made up, so some break its rules, such
+// as an end before its start. This leaves those out of a finished codec.
+Status codec_drop_impossible_conditions(Codec *codec);
+
 // Collective. Gives every rank rank 0's codec.
 Status codec_broadcast(Pool *pool, const Codec **codec);
 

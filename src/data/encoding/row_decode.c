@@ -213,7 +213,7 @@ static void mend_once(Mending *mending) {
 
 // The draws depend on the features alone, so that a sample is the same on any number of ranks.
 // This is not inlined, so that the rows that need no mending need no large stack frame.
-__attribute__((noinline)) static void mend(double *row, const RowPlan *plan,
+__attribute__((noinline)) static bool mend(double *row, const RowPlan *plan,
                                            const float *generated) {
     float features[MAX_ROW_FEATURES];
     bool is_moved[MAX_ROW_WIDTH];
@@ -223,12 +223,13 @@ __attribute__((noinline)) static void mend(double *row, const RowPlan *plan,
     Mending mending = {plan, row, features, is_moved, stream, .step = first_step};
     for (; mending.round < MOST_ROUNDS; mending.round++) {
         mend_once(&mending);
-        if (is_possible(plan, row, features)) return;
+        if (is_possible(plan, row, features)) return true;
         mending.step = fminf(mending.step * step_growth, longest_step);
     }
+    return false;
 }
 
-void row_decode(double *row, const RowPlan *plan, const float *features) {
+bool row_decode(double *row, const RowPlan *plan, const float *features) {
     decode_columns(row, plan, features);
-    if (!is_possible(plan, row, features)) mend(row, plan, features);
+    return is_possible(plan, row, features) || mend(row, plan, features);
 }

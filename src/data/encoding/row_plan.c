@@ -144,10 +144,18 @@ void part_draw(float *row_features, const ColumnPart *part, const float noise[DR
     while (part->shares && choice + 1 < column_choices(column) && left > part->shares[choice])
         left -= part->shares[choice++];
     // A logistic variable on this scale is within a hundredth of a normal one, and much cheaper.
-    const double score = log(noise[1] / (1 - noise[1])) / 1.702;
+    const double score = logf(noise[1] / (1 - noise[1])) / 1.702f;
     const double value =
         choice < column->level_count ? column->levels[choice] : column_quantile(column, score);
     column_encode(row_features + part->first_feature, column, value, noise[2]);
+}
+
+void row_plan_central_features(float *features, const RowPlan *plan) {
+    const float middle[DRAW_NOISE] = {0.5f, 0.5f, 0.5f};
+    for (size_t i = 0; i < plan->width; i++) {
+        part_draw(features, &plan->derivations[i].own, middle);
+        part_draw(features, &plan->derivations[i].remainder, middle);
+    }
 }
 
 static void encode_part(float *row_features, const ColumnPart *part, bool is_needed, double value,

@@ -74,6 +74,9 @@ PartValues derivation_split(const RowPlan *plan, size_t column, const double *ro
 enum { DRAW_NOISE = 3 };
 void part_draw(float *row_features, const ColumnPart *part, const float noise[DRAW_NOISE]);
 
+// The features of a row with each part at its median, or a common level.
+void row_plan_central_features(float *features, const RowPlan *plan);
+
 // `noise_key` chooses the noise that ties and unused parts get.
 void row_encode(float *features, const RowPlan *plan, const double *row, uint64_t noise_key);
 
@@ -81,5 +84,6 @@ void row_encode(float *features, const RowPlan *plan, const double *row, uint64_
 // one. It is far more than the critic's values differ by.
 float row_penalty(const RowPlan *plan, const double *row);
 
-// The row must already hold the values of the columns that are conditions.
-void row_decode(double *row, const RowPlan *plan, const float *features);
+// The row must already hold the values of the columns that are conditions. False if no row that
+// keeps the rules and ranges could be found for those.
+bool row_decode(double *row, const RowPlan *plan, const float *features);

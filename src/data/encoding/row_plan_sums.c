@@ -19,8 +19,9 @@ enum {
     SHORTEST_REACH = 8,
 };
 
-// Gains in entropy, in nats a row.
-static const double LEAST_GAIN_BY_RULE = -0.1, LEAST_GAIN = 0.7;
+// Gains in entropy, in nats a row. A difference blurs the column's own distribution and its ties to
+// third columns, which smaller gains do not make up for. The rule is then kept by mending alone.
+static const double LEAST_GAIN_BY_RULE = 1.5, LEAST_GAIN = 2.3, LEAST_GAIN_BY_COPY = 0.7;
 static const double FORWARD_BONUS = 0.15; // so that an end follows from its start, in a tie
 static const double RATIO_BONUS = 0.15;   // since the spread of a difference grows with the amounts
 
@@ -235,18 +236,24 @@ static Status start_offers(Pool *pool, Offers *offers, Planner *planner) {
     return OK;
 }
 
-Status plan_exact_sums(Planner *planner) {
-    SCOPED_POOL(scratch);
-    const Rules *rules = &planner->plan->rules;
-    Offers offers;
-    TRY(start_offers(&scratch, &offers, planner));
-    for (const Rule *rule = rules->all; rule < rules->all + rules->count; rule++) {
-        if (rule->kind != RULE_LINEAR) continue;
-        offers.count = 0;
-        TRY(offer_each_side(&offers, rule, FROM_EXACT_SUM, -INFINITY));
-        accept_best(&offers);
+static Status plan_sums(Offers *offers, bool are_exact) {
+    const RowPlan *plan = offers->planner->plan;
+    for (const Rule *rule = plan->rules.all; rule < plan->rules.all + plan->rules.count; rule++) {
+        if (rule->kind != RULE_LINEAR || rule_is_exact(rule, plan->columns) != are_exact) continue;
+        offers->count = 0;
+        TRY(offer_each_side(offers, rule, FROM_EXACT_SUM, -INFINITY));
+        accept_best(offers);
     }
     return OK;
+}
+
+// Sums without rounding go first, since a row that breaks one is the hardest to mend.
+Status plan_exact_sums(Planner *planner) {
+    SCOPED_POOL(scratch);
+    Offers offers;
+    TRY(start_offers(&scratch, &offers, planner));
+    TRY(plan_sums(&offers, true));
+    return plan_sums(&offers, false);
 }
 
 // What a few rows say about two columns.
@@ -275,7 +282,7 @@ static Status offer_pair(Offers *offers, size_t column, size_t other, int source
     TRY(POOL_ALLOC(offers->planner->pool, &base.terms, 1));
     base.terms[0] = (RuleTerm){other, 1};
     if (rule_is_dropped(&offers->planner->statements, &base)) return OK;
-    if (source == FROM_COPY) return offer_each_side(offers, &base, source, LEAST_GAIN);
+    if (source == FROM_COPY) return offer_each_side(offers, &base, source, LEAST_GAIN_BY_COPY);
     return offer_difference_or_ratio(offers, &base, LEAST_GAIN);
 }
 

@@ -72,6 +72,10 @@ double rule_tolerance(const Rule *rule, const Column *columns, Rounding rounding
     return tolerance;
 }
 
+bool rule_is_exact(const Rule *rule, const Column *columns) {
+    return rule->tolerance <= rule_tolerance(rule, columns, ROUNDING_OF_DOUBLES);
+}
+
 double rule_term(const Rule *rule, size_t term, const double *row) {
     const double value = row[rule->terms[term].column];
     return rule->skips_missing && isnan(value) ? 0 : rule->terms[term].factor * value;

@@ -95,6 +95,9 @@ typedef enum {
 // How far rounding can take a column from the sum of the rule's terms.
 double rule_tolerance(const Rule *rule, const Column *columns, Rounding rounding);
 
+// Whether a sum holds without any rounding to decimals.
+bool rule_is_exact(const Rule *rule, const Column *columns);
+
 // One term's part of the sum, and the constant plus all of them.
 double rule_term(const Rule *rule, size_t term, const double *row);
 double rule_sum(const Rule *rule, const double *row);

@@ -10,6 +10,7 @@ enum { MOST_PROBE_ROWS = 8192 };
 typedef struct {
     size_t flag_group; // 0, or a number that it shares with the other flags of its group
     bool is_a_sum;     // of other columns, by a rule that has been found
+    bool is_an_exact_sum;
     bool varies_in_groups;
 } ColumnNotes;
 

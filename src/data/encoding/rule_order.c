@@ -53,7 +53,7 @@ static size_t list_lower(size_t *lower, const RuleSearch *search, const Span *sp
                          size_t column) {
     const size_t width = search->all.width, farthest = max_size(column, width - 1 - column);
     const double *lowest_row = row_at(search->probe, spans[column].lowest_row);
-    double values[MOST_PROBE_ROWS];
+    double values[MOST_PROBE_ROWS] = {0};
     for (size_t row = 0; row < search->probe.count; row++)
         values[row] = row_at(search->probe, row)[column];
     size_t count = 0, tried = 0;
@@ -114,12 +114,13 @@ static bool is_an_equality(const RuleSearch *search, Rule rule) {
     return rule_holds(search, &rule, search->all);
 }
 
-// The search for sums has mostly stated it, but not for columns that lie far apart.
+// The search for sums has mostly stated it, but not for columns that lie far apart, nor for
+// a total with tax, which it takes for a rounded multiple of the price.
 static Status add_equality(const RuleSearch *search, Rule rule) {
-    bool is_known = search->notes[rule.column].is_a_sum;
+    bool is_known = search->notes[rule.column].is_an_exact_sum;
     if (rule.term_count == 1) is_known |= rule.terms->column > rule.column;
     for (size_t i = 0; rule.term_count > 1 && i < rule.term_count; i++)
-        is_known |= search->notes[rule.terms[i].column].is_a_sum;
+        is_known |= search->notes[rule.terms[i].column].is_an_exact_sum;
     rule.kind = RULE_LINEAR;
     return is_known ? OK : rules_add(search, rule);
 }

@@ -46,7 +46,10 @@ bool term_is_no_accident(const RuleSearch *search, const Rule *rule, size_t term
 }
 
 Status rules_add(const RuleSearch *search, Rule rule) {
-    if (rule.kind == RULE_LINEAR) search->notes[rule.column].is_a_sum = true;
+    if (rule.kind == RULE_LINEAR) {
+        search->notes[rule.column].is_a_sum = true;
+        search->notes[rule.column].is_an_exact_sum |= rule_is_exact(&rule, search->columns);
+    }
     return rules_append(search->pool, search->rules, rule);
 }
 

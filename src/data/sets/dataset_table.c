@@ -128,7 +128,8 @@ static Status fit_codec(Pool *pool, Codec *codec, Table *table, const DataOption
                      .has_header = table->has_header};
     TRY(fit_condition(pool, &codec->condition, table, options));
     TRY(fit_columns(pool, &codec->plan, table, options));
-    return codec_finish(pool, codec);
+    TRY(codec_finish(pool, codec));
+    return codec_drop_impossible_conditions(codec);
 }
 
 // A table of plain numbers can stand for an array, with a sample in each row.
