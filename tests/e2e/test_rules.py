@@ -189,6 +189,16 @@ def test_a_payment_often_equals_the_bill(tmp_path, rng):
     assert (s.paid[s.paid != s.bill] % 100 == 0).mean() > 0.9
 
 
+def test_a_tip_is_often_a_percentage_of_the_rest_of_the_bill(tmp_path, rng):
+    fare, extra = money(rng, 3), rng.choice([0.8, 3.3, 4.3], ROWS)
+    rate = rng.choice([0.15, 0.2, np.nan], ROWS)
+    tip = np.where(np.isnan(rate), money(rng, 1), rate * (fare + extra)).round(2)
+    s = drawn(tmp_path, {"fare": fare, "tip": tip, "total": (fare + tip + extra).round(2)})
+    assert set((s.total - s.fare - s.tip).round(2)) == {0.8, 3.3, 4.3}
+    for common in (0.15, 0.2):
+        assert (np.abs(common * (s.total - s.tip) - s.tip) < 0.0051).mean() > 0.15
+
+
 def test_rules_are_found_between_the_ends_of_a_wide_table(tmp_path, rng):
     places, start, price = zones(rng), rng.integers(0, 9000, ROWS), money(rng, 12)
     columns = {"zone": places["zone"], "start": start, "price": price}

@@ -74,8 +74,11 @@ static Status print_derivation(FILE *out, const RowPlan *plan, size_t column) {
     if (!derivation->base.term_count || derivation->source == FROM_EXACT_SUM) return OK;
     static const char *const relations[] = {[FROM_DIFFERENCE] = "its difference from",
                                             [FROM_COPY] = "often equal to",
-                                            [FROM_RATIO] = "its ratio to"};
+                                            [FROM_RATIO] = "its ratio to",
+                                            [FROM_SHARE] = "often a round percentage of"};
     TRY(rule_spell_sum(&scratch, &base, &derivation->base, plan->columns));
+    if (derivation->is_share_of_bill)
+        TRY(pool_format(&scratch, &base, "%s - %s", plan->columns[derivation->bill].name, name));
     fprintf(out, "\n%s is learned as %s %s", name, relations[derivation->source], base);
     return OK;
 }

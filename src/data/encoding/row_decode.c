@@ -31,9 +31,12 @@ static bool sum_up(double *value, const RowPlan *plan, size_t column, const doub
                    const float *features) {
     const Derivation *derivation = &plan->derivations[column];
     if (!derivation->base.term_count || derivation_looks_up(value, derivation, row)) return false;
-    const double base = derivation_base(plan, column, row);
+    double base = derivation_base(plan, column, row);
+    if (derivation->is_share_of_bill)
+        base += decode_part(&plan->derivations[derivation->bill].remainder, features);
     const double remainder = decode_part(&derivation->remainder, features);
-    const double sum = derivation->source == FROM_RATIO ? base * remainder : base + remainder;
+    const bool multiplies = derivation->source == FROM_RATIO || derivation->source == FROM_SHARE;
+    const double sum = multiplies ? base * remainder : base + remainder;
     *value = column_round(&plan->columns[column], sum);
     return !isnan(sum);
 }

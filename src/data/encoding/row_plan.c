@@ -106,6 +106,33 @@ double derivation_base(const RowPlan *plan, size_t column, const double *row) {
     return column_round(&plan->columns[column], sum + nudge);
 }
 
+// A spike of a column, such as a payment of 0, would dissolve in the differences.
+static bool is_spike(const Column *column, double value) {
+    return column->knot_count && column_find_level(column, value) < column->level_count;
+}
+
+double derivation_rate(const RowPlan *plan, size_t column, const double *row) {
+    enum { PERCENT = 100, FEWEST_STEPS_A_PERCENT = 3 }; // or any value would be a whole percentage
+    const Derivation *derivation = &plan->derivations[column];
+    const double value = row[column], grain = column_grain(&plan->columns[column]);
+    double base = derivation_base(plan, column, row);
+    if (derivation->is_share_of_bill) {
+        const double bill = row[derivation->bill];
+        base = is_spike(&plan->columns[derivation->bill], bill) ? NAN : bill - value;
+    }
+    const double rate = round(PERCENT * value / base) / PERCENT, half_step = 0.501 * grain;
+    const bool is_whole =
+        base >= PERCENT * FEWEST_STEPS_A_PERCENT * grain && fabs(rate * base - value) <= half_step;
+    return is_whole && rate > 0 && rate <= 1 && !is_spike(&plan->columns[column], value) ? rate
+                                                                                         : NAN;
+}
+
+static double common_rate(const RowPlan *plan, size_t column, const double *row) {
+    const Column *rates = &plan->derivations[column].remainder.column;
+    const double rate = derivation_rate(plan, column, row);
+    return column_find_level(rates, rate) < rates->level_count ? rate : NAN;
+}
+
 static double remainder_of(const Derivation *derivation, const Column *column, double value,
                            double base) {
     if (isnan(value)) return NAN;
@@ -114,8 +141,7 @@ static double remainder_of(const Derivation *derivation, const Column *column, d
         const double grain = column_grain(column);
         return grain > 0 && derivation->base.tolerance >= grain ? difference : 0;
     }
-    // A spike of the column, such as a payment of 0, would dissolve in the differences.
-    if (column->knot_count && column_find_level(column, value) < column->level_count) return NAN;
+    if (is_spike(column, value)) return NAN;
     if (derivation->source == FROM_COPY) return value == base ? 0 : NAN;
     return derivation->source == FROM_RATIO ? value / base : difference;
 }
@@ -129,7 +155,10 @@ PartValues derivation_split(const RowPlan *plan, size_t column, const double *ro
     if (derivation_looks_up(&decided, derivation, row)) return (PartValues){0};
     const double base = derivation_base(plan, column, row);
     if (isnan(base)) return (PartValues){.needs_own = true, .own = row[column]};
-    const double remainder = remainder_of(derivation, &plan->columns[column], row[column], base);
+    const double remainder =
+        derivation->source == FROM_SHARE
+            ? common_rate(plan, column, row)
+            : remainder_of(derivation, &plan->columns[column], row[column], base);
     return (PartValues){.needs_own = isnan(remainder),
                         .needs_remainder = true,
                         .own = row[column],

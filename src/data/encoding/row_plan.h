@@ -21,6 +21,11 @@ typedef struct {
     ColumnPart remainder; // which is added to the base, and is missing where the base is of no use
     ColumnPart own;       // the value itself
 
+    // A share may be of all else that is on a bill. Its base then lists the bill's other items, and
+    // the bill's remainder counts too.
+    bool is_share_of_bill;
+    size_t bill;
+
     // Flags of which at most one is set share the first one's own part, which says which.
     Rule flags; // for the first, all of them as terms
     size_t first_flag;
@@ -32,6 +37,7 @@ typedef struct {
         FROM_COPY,      // it often equals the base, and is otherwise its own
         FROM_FLAGS,
         FROM_RATIO, // the remainder multiplies the base
+        FROM_SHARE, // it is often one of a few percentages of the base, and otherwise its own
     } source;
     bool has_fitted_parts; // false if the own part is simply the column
 } Derivation;
@@ -62,6 +68,9 @@ bool derivation_looks_up(double *value, const Derivation *derivation, const doub
 
 // The sum that the column's remainder is added to, or NaN.
 double derivation_base(const RowPlan *plan, size_t column, const double *row);
+
+// The whole percentage of its base that the column is in this row, as a fraction, or NaN.
+double derivation_rate(const RowPlan *plan, size_t column, const double *row);
 
 // What the parts of a column hold for one row.
 typedef struct {

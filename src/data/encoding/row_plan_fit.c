@@ -170,6 +170,7 @@ static Status fit_parts(void *context, size_t column) {
         if (values.needs_remainder) add_row(&remainder, values.remainder, person);
     }
     if (!derivation->has_fitted_parts) return count_shares(planner->pool, &derivation->own, &own);
+    derivation->remainder.column.level_count = 0; // a share has listed its rates until now
     widen_step(&derivation->remainder.column, &remainder);
     TRY(fit_part(planner->pool, &derivation->remainder, &remainder));
     return fit_own(planner, column, &own);
@@ -213,6 +214,7 @@ Status row_plan_fit(Pool *pool, RowPlan **fitted, const Column *columns, size_t 
     TRY(plan_look_ups(&planner));
     TRY(plan_flags(&planner));
     TRY(plan_differences(&planner));
+    TRY(plan_shares(&planner));
     bool can_mend = plan->rules.count > 0;
     for (size_t i = 0; i < width; i++)
         can_mend |= plan->derivations[i].has_fitted_parts;

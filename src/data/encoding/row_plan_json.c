@@ -8,7 +8,7 @@
 static const char *const rule_kind_names[] = {"at least", "linear", "decides",
                                               "excludes", "one of", NULL};
 static const char *const source_names[] = {"itself", "difference", "exact sum", "copy",
-                                           "flags",  "ratio",      NULL};
+                                           "flags",  "ratio",      "share",     NULL};
 
 static json_t *rule_to_json(const Rule *rule) {
     json_t *terms = json_array(), *pairings = json_array();
@@ -47,12 +47,13 @@ static json_t *part_to_json(const ColumnPart *part) {
 static json_t *derivation_to_json(const Derivation *derivation) {
     if (!derivation->has_fitted_parts) return shares_to_json(&derivation->own);
     // clang-format off
-    return json_pack("{ss so so so sI so so}",
+    return json_pack("{ss so so so sI so* so so}",
         "source", source_names[derivation->source],
         "look_up", rule_to_json(&derivation->look_up),
         "base", rule_to_json(&derivation->base),
         "flags", rule_to_json(&derivation->flags),
         "first_flag", (json_int_t)derivation->first_flag,
+        "bill", derivation->is_share_of_bill ? json_integer((json_int_t)derivation->bill) : NULL,
         "own", part_to_json(&derivation->own),
         "remainder", part_to_json(&derivation->remainder));
     // clang-format on
@@ -158,6 +159,10 @@ static Status derivation_from_json(Pool *pool, Derivation *derivation, json_t *j
     derivation->source = source;
     derivation->first_flag = first_flag;
     derivation->has_fitted_parts = true;
+    const json_t *bill = json_object_get(json, "bill");
+    TRY(check_column(plan, json_integer_value(bill)));
+    derivation->is_share_of_bill = json_is_integer(bill);
+    derivation->bill = json_integer_value(bill);
     TRY(rule_from_json(pool, &derivation->look_up, look_up, plan));
     TRY(rule_from_json(pool, &derivation->base, base, plan));
     TRY(rule_from_json(pool, &derivation->flags, flags, plan));

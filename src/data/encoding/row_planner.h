@@ -29,3 +29,4 @@ Status plan_exact_sums(Planner *planner);
 Status plan_look_ups(Planner *planner);
 Status plan_flags(Planner *planner);
 Status plan_differences(Planner *planner);
+Status plan_shares(Planner *planner);
