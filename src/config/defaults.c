@@ -116,8 +116,34 @@ static Status follow_the_user(Pool *pool, Settings *settings, const SampleForm *
     TRY(follow(pool, sets, "critic-arch", "arch"));
     if (options_chosen(sets, &settings->training.lr_final))
         TRY(follow(pool, sets, "decay-steps", "steps"));
-    TRY(critic_follows_generator(pool, sets, &settings->network));
+    return critic_follows_generator(pool, sets, &settings->network);
+}
+
+static Status suit_the_optimizer(Pool *pool, Settings *settings) {
+    const OptionSet sets[] = {EXPERIMENT_SETS(settings), {0}};
     return settings->training.optimizer == MUON ? choose(pool, sets, with_muon) : OK;
+}
+
+// A bound on the weights, and batch norm in the critic, only make sense without a penalty.
+static bool implies_clipping(const OptionSet *sets, const Settings *settings) {
+    return options_chosen(sets, &settings->training.clip) ||
+           settings->network.batch_norm & NORM_CRITIC;
+}
+
+Status settings_choose_recipe(Pool *pool, Settings *settings, const SampleForm *form,
+                              size_t samples) {
+    const OptionSet sets[] = {EXPERIMENT_SETS(settings), {0}};
+    const TrainingOptions *training = &settings->training;
+    if (options_chosen(sets, &training->loss) || implies_clipping(sets, settings)) return OK;
+    TRY(follow_the_user(pool, settings, form));
+    TRY(choose(pool, sets, "loss=wgan-gp"));
+    // The recipe's rates are Muon's, and would be far too high for another optimizer.
+    const bool has_other_optimizer =
+        options_chosen(sets, &training->optimizer) && training->optimizer != MUON;
+    if (form->kind != DATA_TABLE || has_other_optimizer) return OK;
+    const char *recipe;
+    TRY(table_recipe(pool, &recipe, settings, form, samples));
+    return choose(pool, sets, recipe);
 }
 
 // So that a run's config.ini holds in any folder.
@@ -132,6 +158,7 @@ Status settings_resolve_untuned(Pool *pool, Settings *settings, const SampleForm
     const OptionSet sets[] = {EXPERIMENT_SETS(settings), {0}};
     TRY(make_networks_absolute(pool, &settings->network));
     TRY(follow_the_user(pool, settings, form));
+    TRY(suit_the_optimizer(pool, settings));
     TRY(choose(pool, sets, published[settings->training.loss]));
     TRY(choose(pool, sets, common));
     TRY(critic_follows_generator(pool, sets, &settings->network));
@@ -142,6 +169,7 @@ Status settings_resolve_untuned(Pool *pool, Settings *settings, const SampleForm
 Status settings_resolve(Pool *pool, Settings *settings, const SampleForm *form, size_t samples) {
     const char *tuned;
     TRY(follow_the_user(pool, settings, form));
+    TRY(suit_the_optimizer(pool, settings));
     TRY(tunings[form->kind](pool, &tuned, settings, form, samples));
     TRY(choose(pool, (const OptionSet[]){EXPERIMENT_SETS(settings), {0}}, tuned));
     return settings_resolve_untuned(pool, settings, form);

@@ -4,6 +4,11 @@
 #include "config/sample_form.h"
 #include "config/settings.h"
 
+// For a user's own data, before settings_resolve(). Unless the user has chosen a loss, chooses the
+// best Wasserstein recipe for the kind of data.
+Status settings_choose_recipe(Pool *pool, Settings *settings, const SampleForm *form,
+                              size_t samples);
+
 // Chooses every open setting, then refuses combinations that cannot work.
 Status settings_resolve(Pool *pool, Settings *settings, const SampleForm *form, size_t samples);
 
@@ -16,3 +21,6 @@ Status settings_resolve_untuned(Pool *pool, Settings *settings, const SampleForm
 typedef Status Tuning(Pool *pool, const char **lines, const Settings *settings,
                       const SampleForm *form, size_t samples);
 Tuning point_defaults, table_defaults, image_defaults, field_defaults;
+
+// The same for settings_choose_recipe(), which has chosen wgan-gp.
+Tuning table_recipe;

@@ -56,8 +56,9 @@ static const Option network_options[] = {
 
 static const Option training_options[] = {
     {"loss", OPTION_CHOICE, TRAINING(loss), "NAME",
-     .help = "weight clipping, gradient penalty, spectral norm, a plain GAN, or a margin alone",
-     .initial = "wgan", .choices = loss_names, .fixed = true},
+     .help = "weight clipping, gradient penalty, spectral norm, a plain GAN, or a margin alone; by "
+             "default the best recipe for your data, and wgan for the built-in sets",
+     .choices = loss_names, .fixed = true},
     {"steps", OPTION_INTEGER, TRAINING(steps), "N",
      .help = "generator updates in all; raise it to continue a finished run", .max = 999999999},
     {"batch", OPTION_INTEGER, TRAINING(batch), "N",

@@ -23,3 +23,46 @@ Status table_defaults(Pool *pool, const char **lines, const Settings *settings,
                        "temperature=0\n steps=%zu\n decay-steps=%zu\n lr-final=0.01\n ema=0.999",
                        by_loss[settings->training.loss], width, width / 2, steps, steps);
 }
+
+// Once the samples are good the penalty outweighs the data, and would switch a ReLU critic off.
+static const char recipe[] =
+    "optimizer=muon\n beta1=0.5\n lr=1.5e-2\n lr-critic=2e-2\n critic-steps=1\n"
+    "penalty-form=zero-centred\n penalty=1\n fourier=4\n critic-activation=leaky-relu";
+
+// The numbers and choices that make up a row.
+static size_t count_quantities(const SampleForm *form) {
+    size_t quantities = form->features;
+    for (size_t run = 0; run < form->one_hot_count; run++)
+        quantities -= form->one_hots[run].count - 1;
+    return quantities;
+}
+
+// A larger batch repays Muon's products, but a small table has too few passes to spend on one.
+static size_t batch_for(size_t rows) {
+    enum { ROWS_PER_BATCH_ROW = 12, SMALLEST = 64, LARGEST = 512 };
+    size_t batch = SMALLEST;
+    while (batch < LARGEST && 2 * batch * ROWS_PER_BATCH_ROW <= rows)
+        batch *= 2;
+    return batch;
+}
+
+// More would teach the networks the rows, and that happens soonest with a small table.
+static size_t passes_over(size_t rows) {
+    enum { ROWS_PER_PASS = 15, FEWEST = 50, MOST = 350 };
+    return min_size(max_size(rows / ROWS_PER_PASS, FEWEST), MOST);
+}
+
+Status table_recipe(Pool *pool, const char **lines, const Settings *settings,
+                    const SampleForm *form, size_t samples) {
+    enum { MOST_RECIPE_STEPS = 10000, MANY_QUANTITIES = 64, LONGEST_LATENT = 256 };
+    const size_t quantities = count_quantities(form);
+    const size_t batch =
+        settings->training.batch ? (size_t)settings->training.batch : batch_for(samples);
+    const size_t steps = min_size(round_up(divide_up(samples * passes_over(samples), batch), 100),
+                                  MOST_RECIPE_STEPS);
+    // A latent that is much longer than a row learns more slowly.
+    const size_t latent = min_size(round_up(quantities + quantities / 4, 8), LONGEST_LATENT);
+    return pool_format(
+        pool, lines, "%s\n width=%d\n latent=%zu\n batch=%zu\n steps=%zu\n decay-steps=%zu", recipe,
+        quantities > MANY_QUANTITIES ? 256 : 128, latent, batch, steps, steps);
+}

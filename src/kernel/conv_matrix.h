@@ -39,7 +39,10 @@ static inline void give_each_thread(Conv *conv, size_t floats) {
 }
 
 static inline float *my_workspace(const Conv *conv) {
-    return conv->workspace + omp_get_thread_num() * conv->thread_floats;
+    // A convolution that was planned for one thread may be run by any thread of the caller's team.
+    const bool has_one_part = conv->workspace_floats == conv->thread_floats;
+    return has_one_part ? conv->workspace
+                        : conv->workspace + omp_get_thread_num() * conv->thread_floats;
 }
 
 // One of `blocks` that make up a result. The squarest blocks have the least to read.

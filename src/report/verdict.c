@@ -34,9 +34,9 @@ static const char *advise(const Evaluation *e, const Faults *faults, Grade grade
     if (faults->texts[FAULT_COPIES_IDENTIFIERS])
         return "a new run, with --columns NAME=identifier if need be";
     if (grade == GRADE_COPIES) return "fewer --steps, a smaller --width or more data";
-    if (settings->training.loss == LOSS_WGAN) return "--loss wgan-gp in a new run";
-    if (faults->texts[FAULT_BROKEN_RULE])
-        return "more --steps, or train on the difference between the columns of a broken rule";
+    if (settings->training.loss == LOSS_WGAN)
+        return "--loss wgan-gp in a new run, or for your own data no --loss";
+    if (faults->texts[FAULT_BROKEN_RULE]) return "a new run that has the broken rule in --rules";
     if (faults->texts[FAULT_LOW_RECALL]) return "more --steps, or more --critic-steps";
     return "more --steps, with --decay-steps to match, or a larger --width";
 }

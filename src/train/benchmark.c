@@ -7,6 +7,7 @@
 #include "config/config_file.h"
 #include "config/defaults.h"
 #include "metric/line.h"
+#include "train/session_data.h"
 #include "train/step.h"
 
 enum { WORKLOAD_SAMPLES = 2048, WARM_UP_STEPS = 2, FEWEST_STEPS = 3 };
@@ -53,8 +54,7 @@ Status benchmark_prepare(Pool *pool, Trainer **trainer, Settings *settings,
         TRY(settings_resolve_untuned(pool, settings, codec_form(dataset_codec(dataset))));
     } else {
         TRY(dataset_open(pool, &dataset, &settings->data, NULL));
-        TRY(settings_resolve(pool, settings, codec_form(dataset_codec(dataset)),
-                             dataset_count(dataset)));
+        TRY(session_resolve_settings(pool, settings, dataset));
     }
     settings->training.critic_warmup = 0;
     return trainer_create(pool, trainer, settings, dataset);

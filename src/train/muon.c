@@ -12,6 +12,9 @@
 enum { NEWTON_SCHULZ_STEPS = 4 };
 static const float LINEAR = 3.4445f, CUBIC = -4.775f, QUINTIC = 2.0315f;
 static const double ENTRY_SIZE = 0.2;
+// Without gradients the momentum fades until its squares underflow, and its norm comes out too
+// small.
+static const double LEAST_NORM = 1e-12;
 
 // A matrix is worked on as X [length x side], transposed if need be so that `side` is the shorter.
 typedef struct {
@@ -159,7 +162,7 @@ static void find_direction(float *directions, const float *momentum, const Task 
     const double norm = sqrt(dot_product(momentum, momentum, place.count));
     matrix_copy(x, stride, (Matrix){momentum, weight_stride(shape), is_wide}, task->length,
                 task->side);
-    scale(x, x, norm > 0 ? (float)(1 / norm) : 0, task->length, task->side, stride);
+    scale(x, x, (float)(1 / fmax(norm, LEAST_NORM)), task->length, task->side, stride);
     for (int step = 0; step < NEWTON_SCHULZ_STEPS; step++) {
         float *next = other;
         newton_schulz_step(next, x, squares, task);

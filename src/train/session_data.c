@@ -2,6 +2,7 @@
 
 #include "config/defaults.h"
 #include "data/encoding/codec_match.h"
+#include "data/formats/toy.h"
 #include "data/sets/dataset_weights.h"
 
 static Status refuse_change(Status status, const char *folder) {
@@ -87,12 +88,15 @@ static Status open_new_data(Pool *pool, Session *session, const Checkpoint *chec
                      "cannot start from %s", checkpoint->path);
 }
 
-static Status resolve_settings(Pool *pool, Settings *settings, const Dataset *dataset) {
+Status session_resolve_settings(Pool *pool, Settings *settings, const Dataset *dataset) {
     NetworkOptions *network = &settings->network;
     const OptionSet sets[] = {{&network_option_group, network}, {0}};
     const bool is_norm_chosen = options_chosen(sets, &network->batch_norm);
-    TRY(settings_resolve(pool, settings, codec_form(dataset_codec(dataset)),
-                         dataset_effective_count(dataset)));
+    const SampleForm *form = codec_form(dataset_codec(dataset));
+    const size_t samples = dataset_effective_count(dataset);
+    if (!toy_exists(settings->data.data))
+        TRY(settings_choose_recipe(pool, settings, form, samples));
+    TRY(settings_resolve(pool, settings, form, samples));
     // The statistics of a real minibatch would count negative samples as positive.
     if (dataset_has_negative_weights(dataset) && !is_norm_chosen)
         network->batch_norm &= ~NORM_CRITIC;
@@ -109,5 +113,5 @@ Status session_open_data(Pool *pool, Session *session, const Checkpoint *checkpo
         TRY(dataset_open(pool, &session->dataset, &settings->data, NULL));
     // So that the run's settings hold for commands that are run from other folders.
     TRY(dataset_absolute_options(pool, &settings->data, session->dataset));
-    return resolve_settings(pool, settings, session->dataset);
+    return session_resolve_settings(pool, settings, session->dataset);
 }

@@ -3,7 +3,7 @@
 #include <omp.h>
 
 #include "check.h"
-#include "kernel/conv.h"
+#include "kernel/conv_matrix.h"
 #include "kernel/random.h"
 
 typedef struct {
@@ -199,4 +199,17 @@ Test(conv, an_empty_shard_has_a_zero_gradient) {
     check(&conv_winograd, shape, 0);
     check(&conv_im2col, shape, 0);
     check(&conv_dense, (ConvShape){{UNIT_AXIS, UNIT_AXIS, UNIT_AXIS}, 3, 4}, 0);
+}
+
+Test(conv, a_plan_for_one_thread_serves_any_thread_of_a_team) {
+    omp_set_num_threads(1);
+    int faults = 0;
+#pragma omp parallel num_threads(2) reduction(+ : faults)
+    {
+        float room;
+        Conv conv = {.workspace = &room};
+        conv_plan(&conv, dense_shape(256, 8), 64, 64);
+        if (my_workspace(&conv) != &room) faults++;
+    }
+    cr_assert_eq(faults, 0);
 }

@@ -5,6 +5,8 @@
 #include "config/config_file.h"
 #include "config/defaults.h"
 #include "differences.h"
+#include "kernel/sums.h"
+#include "kernel/threads.h"
 #include "train/step.h"
 
 static const SampleForm vectors = {DATA_POINTS, .channels = 5, .features = 5};
@@ -179,4 +181,18 @@ Test(step, muon_evens_out_the_singular_values_of_tall_wide_and_padded_matrices) 
                     weights->parameters[p->place.first + i * weight_stride(&p->shape) + i],
                     -0.1 * 0.2 * sqrt(256) * after_newton_schulz((double[]){2, 3, 6}[i] / 7), 1e-5);
     }
+}
+
+Test(step, muon_stays_finite_while_its_momentum_fades_away) {
+    SCOPED_POOL(pool);
+    ThreadPlan plan;
+    ASSERT_OK(threads_start(&plan, 1)); // flushes denormals, as training does
+    Trainer *trainer = start(&pool, &vectors, "optimizer=muon\n width=64", "");
+    Weights *weights = &trainer->generator;
+    for (size_t i = 0; i < weights->count; i++)
+        weights->first_moment[i] = i == weights->matrices[1].first ? 2 : 1;
+    for (int update = 1; update < 140; update++)
+        ASSERT_OK(
+            weights_update(weights, trainer->options, (Update){update, .learning_rate = 0.01}));
+    cr_assert(all_finite(weights->parameters, weights->count));
 }

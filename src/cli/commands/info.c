@@ -9,6 +9,7 @@
 #include "comm/comm.h"
 #include "data/encoding/codec_json.h"
 #include "data/sets/dataset.h"
+#include "data/sets/dataset_weights.h"
 #include "store/run_folder.h"
 #include "train/model.h"
 
@@ -115,7 +116,10 @@ static Status print_data(Pool *pool) {
         return json_print(NULL);
     }
     TRY(codec_describe(pool, &text, dataset_codec(dataset), true));
-    if (comm_rank() == 0) printf("%s: %zu samples\n%s\n", data.data, dataset_count(dataset), text);
+    const char *weights;
+    TRY(dataset_describe_weights(pool, &weights, dataset));
+    if (comm_rank() == 0)
+        printf("%s: %zu samples\n%s%s\n", data.data, dataset_count(dataset), text, weights);
     return OK;
 }
 

@@ -93,7 +93,7 @@ static Status find_logits(float *logits, Classifier *c, Points inputs, Range pla
     return OK;
 }
 
-static Status train_and_judge(float *logits, Points inputs, const Split *split, uint64_t seed) {
+Status classifier_judge(float *logits, Points inputs, const Split *split, uint64_t seed) {
     SCOPED_POOL(pool);
     const size_t steps_a_round = max_size(FEWEST_STEPS_A_ROUND, split->learning.count / BATCH);
     Classifier c;
@@ -115,12 +115,4 @@ static Status train_and_judge(float *logits, Points inputs, const Split *split, 
         TRY(find_logits(logits, &c, inputs, split->scoring));
     }
     return OK;
-}
-
-// A pass finds its scratch memory by the thread's number, which must be 0 for one that works alone.
-Status classifier_judge(float *logits, Points inputs, const Split *split, uint64_t seed) {
-    Status status;
-#pragma omp parallel num_threads(1)
-    status = train_and_judge(logits, inputs, split, seed);
-    return status;
 }
