@@ -22,6 +22,7 @@ dependencies:
   - fftw
   # For make test.
   - pytest
+  - pytest-xdist
   - numpy
   - scipy
   - h5py

@@ -15,7 +15,7 @@ test-sanitize:
 run-sanitized: export ASAN_OPTIONS := abort_on_error=1:allocator_may_return_null=1
 run-sanitized: export UBSAN_OPTIONS := abort_on_error=1:print_stacktrace=1
 run-sanitized: test-unit
-	MPIRUN=$(abspath tests/sanitize/mpirun) $(PYTEST) tests/sanitize $(SANITIZED_TESTS)
+	MPIRUN=$(abspath tests/sanitize/mpirun) $(PYTEST_TOGETHER) tests/sanitize $(SANITIZED_TESTS)
 
 $(addprefix $(BUILD)/,$(PLANTED_LEAKS)): $(BUILD)/%: $(BUILD)/tests/sanitize/%.o $(CORE)
 	$(LINK) $(if $(findstring unit_test,$*),-lcriterion)

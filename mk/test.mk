@@ -3,6 +3,8 @@ PYTHON ?= $(firstword $(if $(WGAN_OWN_LIBRARIES),,$(wildcard /usr/bin/python3)) 
 # For scripts/launch: mpicc.mpich goes with mpirun.mpich, and /opt/bin/mpicc with /opt/bin/mpirun.
 export MPIRUN ?= $(patsubst ./%,%,$(dir $(MPICC))mpirun$(suffix $(MPICC)))
 PYTEST = WGAN_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -q
+# A few files at once. More would fight over the cores, since tests start several ranks.
+PYTEST_TOGETHER = $(PYTEST) --numprocesses $(JOBS) --maxprocesses 4 --dist loadfile
 UNIT_TESTS := $(BUILD)/unit_tests
 UNIT_OBJECTS := $(call objects_of,$(wildcard tests/unit/*.c))
 
@@ -19,12 +21,12 @@ test-unit: $(UNIT_TESTS)
 	OMP_WAIT_POLICY=passive $(UNIT_TESTS)
 
 test-e2e: test-programs
-	$(PYTEST) tests/e2e
+	$(PYTEST_TOGETHER) tests/e2e
 
 crosscheck:
 	@scripts/install-packages build test crosscheck
 	@$(MAKE) $(ON_ALL_CORES) all $(BUILD)/dump_inputs
-	$(PYTEST) tests/crosscheck
+	$(PYTEST_TOGETHER) --dist load tests/crosscheck
 
 $(UNIT_TESTS): $(UNIT_OBJECTS) $(CORE)
 	$(LINK) -lcriterion
