@@ -48,13 +48,17 @@ static size_t batch_for(size_t rows) {
 
 // More would teach the networks the rows, and that happens soonest with a small table.
 static size_t passes_over(size_t rows) {
-    enum { ROWS_PER_PASS = 15, FEWEST = 50, MOST = 350 };
-    return min_size(max_size(rows / ROWS_PER_PASS, FEWEST), MOST);
+    enum { ROWS_PER_PASS = 15, MOST = 350 };
+    return min_size(rows / ROWS_PER_PASS, MOST);
 }
 
 Status table_recipe(Pool *pool, const char **lines, const Settings *settings,
                     const SampleForm *form, size_t samples) {
     enum { MOST_RECIPE_STEPS = 10000, MANY_QUANTITIES = 64, LONGEST_LATENT = 256 };
+    // On a smaller table the recipe comes nearer to the rows than plain wgan-gp, and is no better.
+    enum { FEWEST_ROWS = 1500 };
+    *lines = "";
+    if (samples < FEWEST_ROWS) return OK;
     const size_t quantities = count_quantities(form);
     const size_t batch =
         settings->training.batch ? (size_t)settings->training.batch : batch_for(samples);

@@ -17,6 +17,7 @@ from program import (
     checkpoint_of,
     command,
     error_of,
+    read_config,
     run,
     scores,
 )
@@ -229,3 +230,10 @@ def test_a_checkpoint_of_format_1_gains_the_text_of_its_networks():
     run("--init-from", old, "--data", data, "--steps", 0, "--out", "new")
     with h5py.File(checkpoint_of("new")) as file:
         assert file["networks"][()].tobytes().decode().rstrip("\0") == text
+
+
+def test_only_the_built_in_sets_clip_by_default():
+    np.save("points.npy", np.random.default_rng(0).normal(size=(30, 2)))
+    for name, data, loss in [("own", "points.npy", "wgan-gp"), ("toy", "circle", "wgan")]:
+        run("--data", data, "--steps", 0, "--out", name)
+        assert read_config(name)["loss"] == loss

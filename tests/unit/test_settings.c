@@ -23,6 +23,32 @@ Test(settings, the_bare_command_clips_and_uses_rmsprop) {
     cr_assert_eq(settings.training.margin, 0);
 }
 
+static TrainingOptions recipe_for(size_t rows, const char *lines) {
+    SCOPED_POOL(pool);
+    const SampleForm table = {DATA_TABLE, .channels = 9, .features = 9};
+    Settings settings;
+    const OptionSet sets[] = {SETTINGS_SETS(&settings), {0}};
+    ASSERT_OK(options_reset(&pool, sets));
+    ASSERT_OK(config_apply(&pool, sets, lines, "the test", KEEP_CHOSEN));
+    ASSERT_OK(settings_choose_recipe(&pool, &settings, &table, rows));
+    ASSERT_OK(settings_resolve(&pool, &settings, &table, rows));
+    return settings.training;
+}
+
+Test(settings, a_table_gets_the_recipe_unless_the_user_says_otherwise) {
+    cr_assert_eq(recipe_for(20000, "").optimizer, MUON);
+    cr_assert_eq(recipe_for(20000, "").penalty_form, PENALTY_ZERO_CENTRED);
+    cr_assert_eq(recipe_for(20000, "lr=0.125").lr_critic, 0.125);
+    cr_assert_eq(recipe_for(300, "").loss, LOSS_WGAN_GP);
+    cr_assert_eq(recipe_for(300, "").optimizer, ADAM);
+    cr_assert_eq(recipe_for(20000, "optimizer=adam").lr, recipe_for(20000, "loss=wgan-gp").lr);
+    static const char *const clipping[] = {"loss=wgan", "clip=0.05", "batch-norm=both"};
+    for (size_t i = 0; i < COUNT_OF(clipping); i++) {
+        cr_assert_eq(recipe_for(20000, clipping[i]).loss, LOSS_WGAN);
+        cr_assert_eq(recipe_for(20000, clipping[i]).optimizer, RMSPROP);
+    }
+}
+
 Test(settings, the_critic_follows_the_users_choices_and_not_the_tuning) {
     SCOPED_POOL(pool);
     Settings settings;
