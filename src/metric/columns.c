@@ -100,10 +100,11 @@ static Status choose_levels(Choice *choice, const SampleSet *real, size_t column
 // Pairs grow with the square of the coordinates, so a wide table gives evenly spaced columns.
 static Status choose_coordinates(Pool *pool, Choice *choice, const SampleSet *real) {
     const Space *space = real->space;
-    const size_t all = space->codec->value_count, stride = divide_up(all, MOST_PAIRED_COLUMNS);
+    const size_t all = max_size(space->codec->value_count, 1);
+    const size_t stride = (all - 1) / MOST_PAIRED_COLUMNS + 1, taken = (all - 1) / stride + 1;
     const size_t most_levels = space->features <= MOST_PAIRED_COORDINATES
                                    ? MOST_PAIRED_COORDINATES
-                                   : MOST_PAIRED_COORDINATES / divide_up(all, stride);
+                                   : MOST_PAIRED_COORDINATES / taken;
     *choice = (Choice){0};
     TRY(POOL_ALLOC(pool, &choice->coordinates, MOST_PAIRED_COORDINATES));
     TRY(POOL_ALLOC(pool, &choice->columns, MOST_PAIRED_COLUMNS));

@@ -49,7 +49,7 @@ static char *without_comment(char *line) {
     return line;
 }
 
-static Status read_line(Pool *pool, Gan *gan, Network **network, const char *line) {
+static Status read_line(Pool *pool, Gan *gan, Network **network, const char *line, int number) {
     Network *opened = network_of_heading(gan, line);
     if (opened) {
         *network = opened;
@@ -58,7 +58,9 @@ static Status read_line(Pool *pool, Gan *gan, Network **network, const char *lin
     if (!*network || *line == '[')
         return FAIL_USAGE("expected the heading [generator] or [critic]");
     TRY(notation_add_line(pool, *network, line));
-    const Operation *operation = last_layer(*network)->operation;
+    Layer *layer = &(*network)->layers[(*network)->layer_count - 1];
+    const Operation *operation = layer->operation;
+    layer->line_number = number;
     if (*network == &gan->generator && operation == &sample_op)
         return FAIL_USAGE("only the critic sees a sample");
     if (*network == &gan->critic && (operation == &latent_op || operation == &noise_op))
@@ -143,9 +145,8 @@ static Status build_from_text(Pool *pool, Gan *gan, const char *text, const char
     for (int number = 1; rest; number++) {
         const char *line = without_comment(strsep(&rest, "\n"));
         if (!*line) continue;
-        TRY(status_in(read_line(pool, gan, &network, line), "%s, line %d (%.100s)", origin, number,
-                      line));
-        if (network->layer_count) network->layers[network->layer_count - 1].line_number = number;
+        TRY(status_in(read_line(pool, gan, &network, line, number), "%s, line %d (%.100s)", origin,
+                      number, line));
     }
     if (!gan->generator.layer_count || !gan->critic.layer_count)
         return FAIL_USAGE("%s needs layers under both [generator] and [critic]", origin);

@@ -127,6 +127,7 @@ static Status read_view(Reading *reading, const char *text) {
     return refuse_value(text);
 }
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): ordered as the table rows read
 typedef struct {
     const char *name;
     unsigned setting; // that the operation must take; 0 for a word that suits any

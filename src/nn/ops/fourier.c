@@ -72,9 +72,10 @@ ALWAYS_INLINE void double_frequency(Waves *waves) {
     waves->amplitude = 1 / sqrtf(waves->frequency);
 }
 
-// One point's part of the call's arrays.
+// Where one point's inputs and outputs are in the call's arrays.
 typedef struct {
-    const float *tangent, *delta;
+    const Call *call;
+    size_t in, out;
 } Point;
 
 typedef void Visit(float *out, const Waves *waves, Point point);
@@ -86,14 +87,13 @@ ALWAYS_INLINE void visit_waves(float *out, size_t out_channels, const Call *call
     const size_t frequencies = layer->given.frequencies;
     const size_t count = (layer->out.channels - channels) / (2 * frequencies);
     for (size_t p = 0; p < extent_points(layer->out); p++) {
-        const Point point = {call->tangent[0] ? call->tangent[0] + p * channels : NULL,
-                             call->delta ? call->delta + p * layer->out.channels : NULL};
+        const Point point = {call, p * channels, p * layer->out.channels};
         for (size_t first = 0; first < count; first += SIMD_FLOATS) {
             Waves waves = {.count = min_size(SIMD_FLOATS, count - first), .frequency = 1};
             float x[SIMD_FLOATS] = {0};
             for (size_t i = 0; i < waves.count; i++) {
                 waves.channel[i] = waved[first + i];
-                x[i] = call->in[0][p * channels + waves.channel[i]];
+                x[i] = call->in[0][point.in + waves.channel[i]];
             }
             start_waves(&waves, x);
             for (size_t f = 0; f < frequencies; f++) {
@@ -122,25 +122,29 @@ static void store_values(float *out, const Waves *w, Point point) {
 }
 
 static void store_tangents(float *out, const Waves *w, Point point) {
+    const float *tangent = point.call->tangent[0] + point.in;
     for (size_t i = 0; i < w->count; i++) {
-        const float change = w->amplitude * w->frequency * point.tangent[w->channel[i]];
+        const float change = w->amplitude * w->frequency * tangent[w->channel[i]];
         out[w->sines + i] = change * w->cosine[i];
         out[w->cosines + i] = -change * w->sine[i];
     }
 }
 
 static void add_slopes(float *out, const Waves *w, Point point) {
+    const float *delta = point.call->delta + point.out;
     for (size_t i = 0; i < w->count; i++)
         out[w->channel[i]] +=
             w->amplitude * w->frequency *
-            (point.delta[w->sines + i] * w->cosine[i] - point.delta[w->cosines + i] * w->sine[i]);
+            (delta[w->sines + i] * w->cosine[i] - delta[w->cosines + i] * w->sine[i]);
 }
 
 static void add_curvatures(float *out, const Waves *w, Point point) {
+    const float *tangent = point.call->tangent[0] + point.in,
+                *delta = point.call->delta + point.out;
     for (size_t i = 0; i < w->count; i++)
         out[w->channel[i]] -=
-            w->amplitude * w->frequency * w->frequency * point.tangent[w->channel[i]] *
-            (point.delta[w->sines + i] * w->sine[i] + point.delta[w->cosines + i] * w->cosine[i]);
+            w->amplitude * w->frequency * w->frequency * tangent[w->channel[i]] *
+            (delta[w->sines + i] * w->sine[i] + delta[w->cosines + i] * w->cosine[i]);
 }
 
 static Status forward(float *out, const Call *call) {
