@@ -13,7 +13,7 @@ TO_LIBDIR = "$(DESTDIR)$(LIBDIR)"
 
 # These keep their paths, under share/wgan_dist.
 SHARED_FILES := README.md CHANGELOG.md docs/*.* slurm/* examples/*.* data/*.md \
-    data/recipes/*.*
+    data/recipes/*.* data/networks/*.*
 # Users edit this one where it is installed, so a changed copy is neither replaced nor removed.
 SITE := slurm/site.sh
 TO_SITE = $(TO_PREFIX)/share/wgan_dist/$(SITE)

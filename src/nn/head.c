@@ -82,8 +82,9 @@ static void soft_backward(float *gradient, const float *sample, size_t count, fl
         gradient[i] = sample[i] * (gradient[i] - mean) / temperature;
 }
 
-// With probabilities p, draw d and J(q) = diag(q) - q q', the estimate is 2 J((p + d) / 2) - J(p) /
-// 2 times the gradient g. That comes to p (g - g[winner]) / 2 for each loser, and the sum is 0.
+// With probabilities p, draw d and J(q) = diag(q) - q q', the estimate at the gradient g is
+//     (2 J((p + d) / 2) - J(p) / 2) g.
+// That comes to p (g - g[winner]) / 2 for each loser, and the sum is 0.
 static void hard_backward(float *gradient, const float *sample, size_t count) {
     size_t winner = 0;
     for (size_t i = 0; i < count; i++)

@@ -74,8 +74,10 @@ static json_t *settings_to_json(Settings *settings) {
     json_t *object = json_object();
     for (const OptionSet *set = groups; set->group; set++)
         for (const Option *option = set->group->options; option->name; option++)
-            if (json_object_set_new(object, option->name, option_to_json(set, option)) != 0)
-                return json_decref(object), NULL;
+            if (json_object_set_new(object, option->name, option_to_json(set, option)) != 0) {
+                json_decref(object);
+                return NULL;
+            }
     return object;
 }
 
@@ -124,7 +126,8 @@ static Status print_data(Pool *pool) {
 }
 
 static Status run(Pool *pool, Operands operands) {
-    if (operands.count == options_chosen(sets, &data.data))
+    const bool has_operand = operands.count > 0, has_option = options_chosen(sets, &data.data);
+    if (has_operand == has_option)
         return FAIL_USAGE("usage: wgan_dist info %s", info_command.usage);
     if (operands.count) data.data = operands.words[0];
     bool is_a_run = false;
