@@ -2,15 +2,10 @@
 
 #include <math.h>
 
+#include "data/encoding/json_parts.h"
+
 static json_t *number(double value) {
     return isnan(value) ? json_null() : isinf(value) ? json_string("Infinity") : json_real(value);
-}
-
-// Like json_joined(), this passes a failure on as NULL.
-static json_t *appended(json_t *array, json_t *item) {
-    if (json_array_append_new(array, item) == 0) return array;
-    json_decref(array);
-    return NULL;
 }
 
 json_t *json_joined(json_t *first, json_t *second) {
@@ -22,7 +17,7 @@ json_t *json_joined(json_t *first, json_t *second) {
 static json_t *numbers(const double *values, size_t count) {
     json_t *array = json_array();
     for (size_t i = 0; i < count; i++)
-        array = appended(array, number(values[i]));
+        array = list_append(array, number(values[i]));
     return array;
 }
 
@@ -44,9 +39,9 @@ static json_t *columns_json(const Evaluation *e) {
     if (codec->form.kind != DATA_TABLE) return json_null();
     json_t *array = json_array();
     for (size_t i = 0; i < codec->value_count; i++)
-        array = appended(array, json_pack("{ss so so}", "name", codec->columns[i].name, "error",
-                                          number(e->columns[GENERATED].each[i]), "floor",
-                                          number(e->columns[FLOOR].each[i])));
+        array = list_append(array, json_pack("{ss so so}", "name", codec->columns[i].name, "error",
+                                             number(e->columns[GENERATED].each[i]), "floor",
+                                             number(e->columns[FLOOR].each[i])));
     return array;
 }
 
@@ -81,7 +76,7 @@ static json_t *group_copies_json(const Evaluation *e) {
     if (!found->column_count) return json_null();
     json_t *fields = json_array();
     for (size_t i = 0; i < found->column_count; i++)
-        fields = appended(fields, json_string(e->model->codec->columns[found->columns[i]].name));
+        fields = list_append(fields, json_string(e->model->codec->columns[found->columns[i]].name));
     return json_pack("{sb so so sI sI}", "copies", found->copies, "fields", fields,
                      "nearer_training", number(found->nearer_training), "training_groups",
                      (json_int_t)found->training_groups, "held_out_groups",
@@ -91,9 +86,9 @@ static json_t *group_copies_json(const Evaluation *e) {
 static json_t *parts_json(const Evaluation *e) {
     json_t *array = json_array();
     for (size_t part = 0; part < e->yardstick.design.part_count; part++)
-        array = appended(array, json_pack("{ss so so}", "name", e->part_names[part], "use",
-                                          number(e->responses[part].use), "error",
-                                          number(e->responses[part].error)));
+        array = list_append(array, json_pack("{ss so so}", "name", e->part_names[part], "use",
+                                             number(e->responses[part].use), "error",
+                                             number(e->responses[part].error)));
     return array;
 }
 
@@ -102,8 +97,8 @@ static json_t *conditions_json(const Evaluation *e, const Findings *findings) {
     json_t *groups = json_array();
     for (size_t i = 0; i < e->conditions.count; i++) {
         const ConditionGroup *g = &e->conditions.groups[i];
-        groups =
-            appended(groups, json_pack("{ss sI so so so sb s{so so}}", "name", findings->groups[i],
+        groups = list_append(groups,
+                             json_pack("{ss sI so so so sb s{so so}}", "name", findings->groups[i],
                                        "samples", (json_int_t)g->count, "w1",
                                        number(g->w1[GENERATED]), "sliced_w1",
                                        number(g->sliced_w1[GENERATED]), "sliced_w1_unconditioned",
@@ -120,9 +115,9 @@ static json_t *tells_json(const Evaluation *e, const Findings *findings) {
     json_t *array = json_array();
     for (size_t i = 0; i < e->tells.count; i++) {
         const Tell *tell = &e->tells.all[i];
-        array = appended(array, json_pack("{ss so ss}", "summary",
-                                          e->yardstick.summaries.all[tell->summary].name, "gap",
-                                          number(tell->gap), "text", findings->tells[i]));
+        array = list_append(array, json_pack("{ss so ss}", "summary",
+                                             e->yardstick.summaries.all[tell->summary].name, "gap",
+                                             number(tell->gap), "text", findings->tells[i]));
     }
     return array;
 }
@@ -131,8 +126,9 @@ static json_t *rules_json(const Evaluation *e, const Findings *findings) {
     if (e->model->codec->form.kind != DATA_TABLE) return json_null();
     json_t *array = json_array();
     for (size_t i = 0; i < e->yardstick.summaries.rules.count; i++)
-        array = appended(array, json_pack("{ss so}", "rule", findings->rules[i], "broken",
-                                          number((double)e->rule_breaks[i] / e->generated.count)));
+        array =
+            list_append(array, json_pack("{ss so}", "rule", findings->rules[i], "broken",
+                                         number((double)e->rule_breaks[i] / e->generated.count)));
     return array;
 }
 
@@ -140,8 +136,8 @@ static json_t *verdict_json(const Evaluation *e, const Findings *findings) {
     json_t *keys = json_array(), *texts = json_array();
     for (int fault = 0; fault < FAULT_COUNT; fault++) {
         if (!findings->faults.texts[fault]) continue;
-        keys = appended(keys, json_string(fault_keys[fault]));
-        texts = appended(texts, json_string(findings->faults.texts[fault]));
+        keys = list_append(keys, json_string(fault_keys[fault]));
+        texts = list_append(texts, json_string(findings->faults.texts[fault]));
     }
     return json_pack("{so ss so so so ss?}", "detector_auc_error", number(e->detection.error),
                      "verdict", grade_keys[findings->verdict.grade], "faults", keys, "fault_texts",

@@ -9,7 +9,6 @@
 #include "comm/node.h"
 #include "store/run_folder.h"
 #include "train/state_dict.h"
-#include "train/warm_start.h"
 
 static Status settings_name(Pool *pool, const char **name, const OptionSet *set) {
     const char *title = set->group->title;
@@ -169,10 +168,6 @@ Status checkpoint_resume(Trainer *trainer, const Checkpoint *checkpoint) {
     TRY(node_barrier());
     if (trainer->spectral.network) spectral_normalise(&trainer->spectral);
     return OK;
-}
-
-Status checkpoint_seed_weights(Trainer *trainer, const Checkpoint *checkpoint) {
-    return warm_start(trainer, checkpoint->path);
 }
 
 Status checkpoint_open(Pool *pool, Checkpoint *checkpoint, const char *path) {

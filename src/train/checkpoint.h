@@ -37,6 +37,5 @@ Status checkpoint_read_networks(Pool *pool, NetworkOptions *options, const Check
 Status checkpoint_read_final(Trained final, const Checkpoint *checkpoint, const char *name,
                              const Network *network);
 
-// Collective. The first continues the checkpoint's run; the second takes only its weights.
+// Collective. Continues the checkpoint's run.
 Status checkpoint_resume(Trainer *trainer, const Checkpoint *checkpoint);
-Status checkpoint_seed_weights(Trainer *trainer, const Checkpoint *checkpoint);

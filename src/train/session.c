@@ -11,6 +11,7 @@
 #include "train/checkpoint.h"
 #include "train/ownership.h"
 #include "train/session_data.h"
+#include "train/warm_start.h"
 
 Status session_name_folder(Pool *pool, Settings *settings) {
     if (!settings->data.data) return FAIL_USAGE("--data is empty");
@@ -103,7 +104,7 @@ Status session_open(Pool *pool, Session *session, Settings *settings) {
         TRY(checkpoint_resume(session->trainer, &checkpoint));
         session->saved_step = session->trainer->progress.step;
     } else if (borrowed) {
-        TRY(checkpoint_seed_weights(session->trainer, &checkpoint));
+        TRY(warm_start(session->trainer, checkpoint.path));
     }
     TRY(monitor_create(pool, &session->monitor, session->dataset));
     return comm_agree(comm_rank() == 0 ? write_first_files(pool, session) : OK);

@@ -1,4 +1,4 @@
-// Lists, numbers and transforms as JSON. Private to this folder.
+// Lists, numbers and transforms as JSON.
 #pragma once
 
 #include <jansson.h>
