@@ -103,6 +103,8 @@ static Status refuse_wrong_combinations(const Settings *settings, const SampleFo
         return FAIL_USAGE(
             "--penalty-form and --penalty-every are for --loss wgan-gp, and this is %s",
             loss_names[training->loss]);
+    if (training->augment != AUGMENT_NONE && form->kind != DATA_IMAGES)
+        return FAIL_USAGE("--augment is for images, and these samples are not images");
     if (training->norm_group && training->batch % training->norm_group)
         return FAIL_USAGE("--norm-group %lld must divide --batch %lld",
                           (long long)training->norm_group, (long long)training->batch);

@@ -8,6 +8,7 @@ const char *const loss_names[] = {"wgan",        "wgan-gp", "wgan-sn", "gan",
                                   "gan-minimax", "hinge",   NULL};
 const char *const optimizer_names[] = {"rmsprop", "adam", "muon", NULL};
 static const char *const penalty_form_names[] = {"two-sided", "one-sided", "zero-centred", NULL};
+static const char *const augment_names[] = {"none", "light", "strong", NULL};
 static const char *const normed_names[] = {"none", "generator", "critic", "both", NULL};
 
 #define NETWORK(member) offsetof(NetworkOptions, member)
@@ -95,6 +96,10 @@ static const Option training_options[] = {
     {"margin", OPTION_REAL, TRAINING(margin), "X",
      .help = "scores beyond this earn the critic nothing, as in a hinge loss; 0: no limit",
      .fixed = true},
+    {"augment", OPTION_CHOICE, TRAINING(augment), "STRENGTH",
+     .help =
+         "shift, blank out and recolour the images that the critic sees, which helps small sets",
+     .choices = augment_names, .fixed = true},
     {"ema", OPTION_REAL, TRAINING(ema), "X",
      .help = "decay of the average of the generator's weights that samples come from; 0: none",
      .max = 0.999999, .fixed = true},
@@ -162,6 +167,9 @@ Status training_describe(Pool *pool, const char **text, const TrainingOptions *o
     if (options->loss == LOSS_WGAN_GP) TRY(describe_penalty(pool, &constraint, options));
     if (options->margin > 0)
         TRY(pool_format(pool, &constraint, "%s, margin %g", constraint, options->margin));
+    if (options->augment != AUGMENT_NONE)
+        TRY(pool_format(pool, &constraint, "%s, augment %s", constraint,
+                        augment_names[options->augment]));
     return pool_format(
         pool, text,
         "training   %s%s, %s %g (critic %g), batch %lld, %lld steps of %lld + 1 updates",

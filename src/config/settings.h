@@ -15,6 +15,7 @@ typedef enum {
     LOSS_HINGE
 } LossKind;
 typedef enum { PENALTY_TWO_SIDED, PENALTY_ONE_SIDED, PENALTY_ZERO_CENTRED } PenaltyForm;
+typedef enum { AUGMENT_NONE, AUGMENT_LIGHT, AUGMENT_STRONG } AugmentStrength;
 typedef enum { RMSPROP, ADAM, MUON } OptimizerKind;
 
 // Indexed by the enums above.
@@ -39,6 +40,7 @@ typedef struct {
     LossKind loss;
     PenaltyForm penalty_form;
     OptimizerKind optimizer;
+    AugmentStrength augment;
     double lr, lr_critic, lr_final, beta1, beta2, clip, penalty, margin, ema;
     int64_t steps, decay_steps, batch, norm_group, critic_steps, critic_warmup, penalty_every, seed;
     const char *init_from;

@@ -19,6 +19,7 @@ typedef enum {
     RANDOM_SUBSAMPLE,
     RANDOM_DIRECTIONS,
     RANDOM_NOISE,
+    RANDOM_AUGMENTATION,
 } RandomPurpose;
 
 typedef struct {

@@ -1,7 +1,6 @@
 #include "train/step.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "base/clock.h"
 #include "comm/comm.h"
@@ -151,8 +150,7 @@ static Status update_generator(Trainer *trainer, Tally *tally, size_t prepared) 
     TRY(walk_back_to(critic, gan->critic.sample, FAKE_SLOT));
 
     float *gradient = pass_output_gradient(generator, prepared);
-    memcpy(gradient, pass_deltas(critic, gan->critic.sample, FAKE_SLOT),
-           shard_rows(trainer) * gan->form.features * sizeof *gradient);
+    gradient_at_fakes(gradient, trainer);
     head_backward(gradient, fakes, gan, shard_rows(trainer));
     TRY(walk_backward(generator, slot));
     TRY(overlap_gradients(generator, &trainer->generator, slot, slot));

@@ -6,6 +6,7 @@
 #include "comm/comm.h"
 #include "comm/node.h"
 #include "data/sets/dataset_weights.h"
+#include "nn/augment.h"
 #include "train/overlap.h"
 
 enum { PREPARED_FLOATS = 12 << 20 };    // of values, which stay in a shared cache
@@ -164,4 +165,32 @@ void trainer_draw_conditions(const Trainer *trainer, float *conditions, uint64_t
         codec_draw_conditions(conditions, trainer->codec, trainer->options->seed,
                               minibatch * batching->batch + batching->shard.first,
                               batching->shard.count);
+}
+
+// Each update changes its fakes and its real samples in ways of their own.
+static Augmentation augmentation_of(const Trainer *trainer, size_t slot) {
+    const Network *critic = &trainer->gan.critic;
+    const uint64_t update = trainer->progress.step + trainer->progress.critic_updates;
+    return (Augmentation){trainer->options->augment, critic->layers[critic->sample].out,
+                          trainer_stream(trainer, RANDOM_AUGMENTATION, 2 * update + slot),
+                          trainer->batching.shard};
+}
+
+void feed_critic(Trainer *trainer, size_t slot, const float *samples, const float *conditions) {
+    Pass *pass = &trainer->critic_pass;
+    pass_feed(pass, slot * shard_rows(trainer),
+              &(Feed){trainer->batching.shard, samples, .conditions = conditions});
+    if (!samples || trainer->options->augment == AUGMENT_NONE) return;
+    const Augmentation augmentation = augmentation_of(trainer, slot);
+    augment_images(pass_values(pass, pass->network->sample, slot), samples, &augmentation);
+}
+
+void gradient_at_fakes(float *gradient, Trainer *trainer) {
+    const Pass *pass = &trainer->critic_pass;
+    float *at_input = pass_deltas(pass, pass->network->sample, FAKE_SLOT);
+    const Augmentation augmentation = augmentation_of(trainer, FAKE_SLOT);
+    if (augmentation.strength == AUGMENT_NONE)
+        memcpy(gradient, at_input, slot_floats(pass, pass->network->sample) * sizeof *gradient);
+    else
+        augment_backward(gradient, at_input, &augmentation);
 }

@@ -70,11 +70,11 @@ static inline float *slot_factors(const Trainer *trainer, size_t slot) {
 // This rank's shard of encoded conditions for fakes that have no real partner.
 void trainer_draw_conditions(const Trainer *trainer, float *conditions, uint64_t minibatch);
 
-static inline void feed_critic(Trainer *trainer, size_t slot, const float *samples,
-                               const float *conditions) {
-    pass_feed(&trainer->critic_pass, slot * shard_rows(trainer),
-              &(Feed){trainer->batching.shard, samples, .conditions = conditions});
-}
+// Fills one of the critic's slots for the update that is under way, with any augmentation.
+void feed_critic(Trainer *trainer, size_t slot, const float *samples, const float *conditions);
+
+// The way back: from the gradient at the critic's input to that at the fakes that it was fed.
+void gradient_at_fakes(float *gradient, Trainer *trainer);
 
 // Collective. Measures the batch-norm statistics that go with the final networks.
 Status trainer_calibrate(Trainer *trainer);

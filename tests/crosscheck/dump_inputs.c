@@ -5,7 +5,7 @@
 #include "data/sets/sampler.h"
 #include "train/model.h"
 
-enum { UPDATES = 12 };
+enum { UPDATES = 12, AUGMENT_DRAWS = 12 };
 
 static Status put(Pool *pool, Archive *archive, const char *name, int index, const float *values,
                   size_t rows, size_t columns) {
@@ -27,7 +27,7 @@ static Status dump(const char *run, const char *path) {
     TRY(dataset_open(&pool, &dataset, &model->settings.data, model->codec));
     TRY(sampler_create(&pool, &sampler, dataset, seed, batch));
     const size_t noise = model->gan.generator.noise_floats;
-    TRY(POOL_ALLOC(&pool, &values, batch * (features + latent + noise)));
+    TRY(POOL_ALLOC(&pool, &values, batch * (features + latent + noise + AUGMENT_DRAWS)));
     TRY(POOL_ALLOC(&pool, &conditions, batch * width));
     TRY(archive_create(&pool, &archive, path));
     for (int i = 0; i < UPDATES; i++) {
@@ -44,6 +44,9 @@ static Status dump(const char *run, const char *path) {
         TRY(put(&pool, archive, "noise", i, values, batch, noise));
         random_uniform(values, (RandomStream){seed, RANDOM_CATEGORIES, 1 + i}, 0, batch * features);
         TRY(put(&pool, archive, "category_noise", i, values, batch, features));
+        random_uniform(values, (RandomStream){seed, RANDOM_AUGMENTATION, i}, 0,
+                       batch * AUGMENT_DRAWS);
+        TRY(put(&pool, archive, "augmentation", i, values, batch, AUGMENT_DRAWS));
     }
     for (size_t i = 0; i < model->gan.form.one_hot_count; i++) {
         const Range one_hot = model->gan.form.one_hots[i];

@@ -77,6 +77,29 @@ def draw_category(logits, gumbel, temperature):
     return drawn + surrogate - surrogate.detach()
 
 
+def augment(image, draws, chance):
+    """One image, with channels last. The draws for axes that it lacks come first."""
+    shifts, blanks, recolours = draws[:3] < chance
+    grid = image.shape[:-1]
+    places = torch.stack(torch.meshgrid(*map(torch.arange, grid), indexing="ij"), -1)
+    sizes = torch.tensor(grid)
+    if shifts:
+        longest = (sizes / 8 + 0.5).long()
+        by = (draws[3:6][-len(grid) :] * (2 * longest + 1)).long() - longest
+        inside = ((places >= by) & (places - by < sizes)).all(-1, keepdim=True)
+        image = image.roll(by.tolist(), [*range(len(grid))]) * inside
+    if blanks:
+        length = (sizes + 1) // 2
+        first = (draws[6:9][-len(grid) :] * sizes).long() - length // 2
+        image = image * ((places < first) | (places >= first + length)).any(-1, keepdim=True)
+    if recolours:
+        brightness, saturation, contrast = draws[9:]
+        image = image + brightness - 0.5
+        image = torch.lerp(image.mean(-1, keepdim=True), image, 2 * saturation)
+        image = torch.lerp(image.mean(), image, contrast + 0.5)
+    return image
+
+
 class Reference:
     """The losses. `shape` is one sample's, channels last. Samples are passed around flat in that
     order."""
@@ -102,6 +125,13 @@ class Reference:
             x[:, run] = draw_category(x[:, run].clone(), gumbel[:, run], temperature)
         return x
 
+    def augmented(self, x, minibatch):
+        chance = {"light": 0.3, "strong": 0.9}.get(self.config["augment"])
+        if not chance:
+            return x
+        pairs = zip(x.reshape(-1, *self.shape), self.input("augmentation", minibatch), strict=True)
+        return torch.stack([augment(image, draws, chance).flatten() for image, draws in pairs])
+
     def penalty(self, critic_update, real, fake, condition):
         share = self.input("mixing", critic_update)
         mixed = (share * self.view(real) + (1 - share) * self.view(fake)).requires_grad_()
@@ -113,6 +143,7 @@ class Reference:
     def critic_loss(self, critic_update, update):
         real, condition = (self.input(name, critic_update) for name in ("real", "real_condition"))
         fake = self.generate(update, condition).detach()
+        fake, real = self.augmented(fake, 2 * update), self.augmented(real, 2 * update + 1)
         on_real, on_fake = (self.score(self.view(x), condition) for x in (real, fake))
         if self.config["loss"].startswith("gan"):
             return F.softplus(-on_real).mean() + F.softplus(on_fake).mean()
@@ -126,7 +157,8 @@ class Reference:
 
     def generator_loss(self, step, update):
         condition = self.input("drawn_condition", step)
-        scores = self.score(self.view(self.generate(update, condition)), condition)
+        fake = self.augmented(self.generate(update, condition), 2 * update)
+        scores = self.score(self.view(fake), condition)
         terms = {"gan": F.softplus(-scores), "gan-minimax": -F.softplus(scores)}
         return terms.get(self.config["loss"], -scores).mean()
 

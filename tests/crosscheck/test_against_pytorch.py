@@ -162,6 +162,18 @@ def test_conditions(tmp_path, arch, labels):
     )
 
 
+@pytest.mark.parametrize(
+    "shape, options",
+    [
+        ((13, 20, 3), "--loss hinge --augment strong"),
+        ((12, 12, 1), "--loss wgan-gp --augment light --arch resnet"),
+    ],
+)
+def test_augmentation(tmp_path, shape, options):
+    data = make_data(tmp_path, shape)
+    check_gradients(tmp_path, shape, data, f"--activation tanh {options}", [1, 3])
+
+
 def make_table(folder):
     rng = np.random.default_rng(0)
     rows = [
