@@ -133,12 +133,47 @@ Status comm_broadcast(void *data, size_t bytes, int root) {
     return OK;
 }
 
-Status comm_broadcast_text(Pool *pool, const char **text) {
-    size_t bytes = world_rank == 0 && *text ? strlen(*text) + 1 : 0;
+Status comm_broadcast_block(Pool *pool, void *address, size_t bytes) {
+    char *block = NULL;
     TRY(comm_broadcast(&bytes, sizeof bytes, 0));
-    if (world_rank != 0) *text = NULL;
-    if (world_rank != 0 && bytes) TRY(POOL_ALLOC(pool, text, bytes));
-    return comm_broadcast((char *)*text, bytes, 0);
+    if (world_rank == 0)
+        memcpy(&block, address, sizeof block);
+    else if (bytes)
+        TRY(POOL_ALLOC(pool, &block, bytes));
+    memcpy(address, &block, sizeof block);
+    return comm_broadcast(block, bytes, 0);
+}
+
+Status comm_broadcast_text(Pool *pool, const char **text) {
+    return comm_broadcast_block(pool, text, world_rank == 0 && *text ? strlen(*text) + 1 : 0);
+}
+
+// Lays the texts end to end, each with its zero.
+static Status join_texts(Pool *pool, char **joined, size_t *bytes, const char *const *texts,
+                         size_t count) {
+    *bytes = 0;
+    for (size_t i = 0; i < count; i++)
+        *bytes += strlen(texts[i]) + 1;
+    TRY(POOL_ALLOC(pool, joined, *bytes));
+    char *end = *joined;
+    for (size_t i = 0; i < count; i++)
+        end = stpcpy(end, texts[i]) + 1;
+    return OK;
+}
+
+Status comm_broadcast_texts(Pool *pool, const char ***texts, size_t *count) {
+    if (world_size == 1) return OK;
+    SCOPED_POOL(scratch);
+    char *joined = NULL;
+    size_t bytes = 0;
+    if (world_rank == 0) TRY(join_texts(&scratch, &joined, &bytes, *texts, *count));
+    TRY(comm_broadcast(count, sizeof *count, 0));
+    TRY(comm_broadcast_block(pool, &joined, bytes));
+    if (world_rank == 0) return OK;
+    TRY(POOL_ALLOC(pool, texts, *count));
+    for (size_t i = 0; joined && i < *count; i++, joined += strlen(joined) + 1)
+        (*texts)[i] = joined;
+    return OK;
 }
 
 static Status pass_bytes(void *data, size_t bytes, int sender) {

@@ -23,8 +23,12 @@ Status comm_min(double *values, size_t count);
 Status comm_max(double *values, size_t count);
 Status comm_broadcast(void *data, size_t bytes, int root);
 
-// Gives every rank rank 0's text, which may be NULL.
+// Points every other rank's `*address` at a copy of rank 0's `bytes`, or at NULL if there are none.
+Status comm_broadcast_block(Pool *pool, void *address, size_t bytes);
+
+// These give every rank rank 0's text, which may be NULL, and its list of texts.
 Status comm_broadcast_text(Pool *pool, const char **text);
+Status comm_broadcast_texts(Pool *pool, const char ***texts, size_t *count);
 
 // Gives rank 0 the bytes of rank `sender`. Other ranks may pass by.
 Status comm_pass_to_first(Pool *pool, const char **bytes, size_t *length, int sender);

@@ -18,6 +18,21 @@ static const Format *const binary_formats[] = {&npy_format, &idx_format, &images
 // Far past any disk, and small enough that no count of bytes overflows.
 static const size_t most_values_in_a_file = (size_t)1 << 56;
 
+// The others are numbered by their places in binary_formats.
+enum { CSV_NUMBER = COUNT_OF(binary_formats), TOY_NUMBER };
+
+const Format *format_with_number(size_t number) {
+    if (number == TOY_NUMBER) return &toy_format;
+    return number == CSV_NUMBER ? &csv_format : binary_formats[number];
+}
+
+size_t format_number(const Format *format) {
+    size_t number = 0;
+    while (format_with_number(number) != format)
+        number++;
+    return number;
+}
+
 static bool extension_promises(const Format *format, const char *path) {
     const char *extension = strrchr(path, '.');
     const char *listed = extension ? strcasestr(format->extensions, extension) : NULL;

@@ -20,10 +20,11 @@ enum { WIDEST_BAND_BYTES = 24 << 20 };
 // How a grid of numbers lies in its file. Shapes and boxes have the file's axes. See storage.h.
 typedef struct {
     Shape shape;
-    Shape chunk;      // has no axes if the numbers are in one run
-    bool is_reversed; // its writer sees the axes in reverse order, as Fortran and MATLAB do
-    bool is_stream;   // going back means reading from the start again
-    const Box *holes; // parts that were never written, and that no fill value marks
+    Shape chunk;              // has no axes if the numbers are in one run
+    bool reads_within_chunks; // so that a row costs no more than its own bytes
+    bool is_reversed;         // its writer sees the axes in reverse order, as Fortran and MATLAB do
+    bool is_stream;           // going back means reading from the start again
+    const Box *holes;         // parts that were never written, and that no fill value marks
     size_t hole_count;
     bool lacks_chunks; // so that writing may have stopped inside another
     // Gives a box in C order and this machine's byte order.
@@ -51,7 +52,7 @@ struct Array {
         int descriptor;
         uint64_t offset;
     } extent;
-    size_t chunk_rows; // that are stored, and must be read, together
+    size_t chunk_rows; // that are stored together
     Storage storage;
     Conventions conventions;
     const Table *labels; // NULL, or a class for each row
@@ -76,6 +77,10 @@ struct Format {
 };
 
 extern const Format toy_format, npy_format, idx_format, hdf5_format, images_format, csv_format;
+
+// A format's address differs between ranks, and its number does not.
+size_t format_number(const Format *format);
+const Format *format_with_number(size_t number);
 
 Status location_find(Pool *pool, Location *location, const char *text);
 Status location_holds_table(bool *answer, const Location *location);

@@ -8,6 +8,7 @@
 
 enum { SMALLEST_CACHE = 4 << 20, LARGEST_CACHE = 256 << 20 };
 enum { FEWEST_CACHE_SLOTS = 10007, MOST_CACHE_SLOTS = 1 << 20, SLOTS_PER_CHUNK = 10 };
+enum { SHORTEST_RUN_BYTES = 4096 }; // a page, which is the least that the system reads
 
 typedef struct {
     hid_t dataset, space, memory_type;
@@ -66,6 +67,25 @@ static Status reopen_virtual(hid_t *dataset) {
     return reopen(dataset, access);
 }
 
+// Without its cache, HDF5 takes from an uncompressed chunk only what is asked for, with one read
+// for each run of values. That pays if a chunk holds whole rows, or long runs of them.
+static Status decide_on_cache(Array *array, hid_t dataset) {
+    Storage *storage = &array->storage;
+    SCOPED_HID(creation, H5Dget_create_plist(dataset));
+    TRY_HDF5(creation);
+    const int filters = H5Pget_nfilters(creation);
+    TRY_HDF5(filters);
+    size_t run_bytes = value_types[array->type].bytes;
+    for (int axis = storage->shape.axes - 1; axis > 0; axis--) {
+        run_bytes *= min_size(storage->chunk.extent[axis], storage->shape.extent[axis]);
+        if (storage->chunk.extent[axis] != storage->shape.extent[axis]) break;
+    }
+    storage->reads_within_chunks =
+        filters == 0 && storage->stored_axis[0] == 0 &&
+        run_bytes >= min_size(SHORTEST_RUN_BYTES, array_row_bytes(array));
+    return OK;
+}
+
 // Makes room for all the chunks that a row touches, so that reading rows in rising order unpacks
 // each chunk once. Wider bands are read tile by tile, unless they are resized row by row.
 static Status size_cache(hid_t *dataset, const Array *array, const DataOptions *options) {
@@ -74,7 +94,9 @@ static Status size_cache(hid_t *dataset, const Array *array, const DataOptions *
     const size_t chunks = divide_up(band_values, shape_values(&array->storage.chunk));
     const size_t slots = min_size(FEWEST_CACHE_SLOTS + SLOTS_PER_CHUNK * chunks, MOST_CACHE_SLOTS);
     size_t bytes = SMALLEST_CACHE;
-    if (band_bytes <= WIDEST_BAND_BYTES || options->image_size)
+    if (array->storage.reads_within_chunks)
+        bytes = 0;
+    else if (band_bytes <= WIDEST_BAND_BYTES || options->image_size)
         bytes = min_size(max_size(bytes, band_bytes + band_bytes / 2), LARGEST_CACHE);
     SCOPED_HID(access, H5Pcreate(H5P_DATASET_ACCESS));
     TRY_HDF5(access);
@@ -148,7 +170,10 @@ static Status open_array(Pool *pool, Array *array, const Request *request, const
     TRY(find_extent(array, dataset));
     TRY(storage_attach(array, request));
 
-    if (backing.chunk.axes && !has_sources) TRY(size_cache(&dataset, array, request->options));
+    if (backing.chunk.axes && !has_sources) {
+        TRY(decide_on_cache(array, dataset));
+        TRY(size_cache(&dataset, array, request->options));
+    }
     TRY_HDF5(H5Iinc_ref(dataset));
     TRY(hdf5_keep(pool, &hdf5->dataset, dataset));
     TRY(hdf5_keep(pool, &hdf5->space, H5Dget_space(dataset)));

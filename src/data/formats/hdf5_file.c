@@ -187,6 +187,7 @@ static Status check_link(hid_t file, const char *name) {
 Status hdf5_open_object(Pool *pool, hid_t *object, const char *path, const char *inner) {
     SCOPED_HID(access, H5I_INVALID_HID);
     TRY(hdf5_file_access(&access));
+    TRY_HDF5(H5Pset_sieve_buf_size(access, 0)); // or a small sample would cost a read of 64 KB
     SCOPED_HID(file, H5Fopen(path, H5F_ACC_RDONLY, access)); // stays open while the object does
     TRY_HDF5(file);
     const bool exists =

@@ -209,19 +209,38 @@ static void keep_users_images(ImageList *list, const Walk *walk, const Location 
                  walk->count - list->count);
 }
 
-Status image_list_read(Pool *pool, ImageList *list, const Request *request) {
+static Status find_images(Walk *walk, const Request *request) {
     const Location *location = &request->location;
-    Walk walk = {.pool = pool};
     for (size_t i = 0; i < location->path_count; i++)
-        TRY(walk_from(&walk, location->paths[i], location->path_count == 1));
+        TRY(walk_from(walk, location->paths[i], location->path_count == 1));
+    if (walk->count || walk->unread) TRY(report_other_files(walk, request->known));
+    if (walk->count) return OK;
+    return FAIL("it holds no .png or .jpg files outside the folders of runs; name other files by a "
+                "pattern, such as '*.npy'");
+}
+
+// Gives every rank the images that rank 0 has found.
+static Status broadcast_images(Walk *walk) {
+    SCOPED_POOL(scratch);
+    const char **paths;
+    TRY(POOL_ALLOC(&scratch, &paths, walk->count));
+    for (size_t i = 0; i < walk->count; i++)
+        paths[i] = walk->images[i].path;
+    TRY(comm_broadcast_texts(walk->pool, &paths, &walk->count));
+    TRY(comm_broadcast_block(walk->pool, &walk->images, walk->count * sizeof *walk->images));
+    for (size_t i = 0; i < walk->count; i++)
+        walk->images[i].path = paths[i];
+    return OK;
+}
+
+Status image_list_read(Pool *pool, ImageList *list, const Request *request) {
+    Walk walk = {.pool = pool};
+    TRY(comm_agree(comm_rank() == 0 ? find_images(&walk, request) : OK));
+    TRY(broadcast_images(&walk));
     *list = (ImageList){0};
     TRY(POOL_ALLOC(pool, &list->paths, walk.count));
     TRY(POOL_ALLOC(pool, &list->headers, walk.count));
-    if (walk.count || walk.unread) TRY(report_other_files(&walk, request->known));
-    if (walk.count == 0)
-        return FAIL("it holds no .png or .jpg files outside the folders of runs; name other files "
-                    "by a pattern, such as '*.npy'");
     TRY(read_headers(list->headers, &walk, request->known != NULL));
-    keep_users_images(list, &walk, location);
+    keep_users_images(list, &walk, &request->location);
     return list->count ? OK : FAIL("it holds no images but the pictures that wgan_dist drew");
 }

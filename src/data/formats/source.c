@@ -47,14 +47,14 @@ static Status note_hole(Pool *pool, SourceFile *file, const Array *array, const 
     Box hole = array_box_from_stored(array, stored);
     const Range rows = hole.along[0];
     if (rows.count < array->rows) {
-        if (!file->unwritten_rows) TRY(POOL_ALLOC(pool, &file->unwritten_rows, array->rows));
+        if (!file->unwritten_rows) TRY(POOL_ALLOC(pool, &file->unwritten_rows, file->rows));
         memset(file->unwritten_rows + rows.first, true, rows.count);
         file->has_blank_samples = array->storage.lacks_chunks;
         return OK;
     }
     Box row = array_box(array);
     row.along[0].count = hole.along[0].count = 1;
-    if (!file->unwritten_cells) TRY(POOL_ALLOC(pool, &file->unwritten_cells, box_values(&row)));
+    if (!file->unwritten_cells) TRY(POOL_ALLOC(pool, &file->unwritten_cells, file->cells));
     const Strides repeated = {0};
     box_copy(file->unwritten_cells + box_offset(&row, &hole), box_strides(&row), &(bool){true},
              repeated, &hole, sizeof(bool));
@@ -62,6 +62,8 @@ static Status note_hole(Pool *pool, SourceFile *file, const Array *array, const 
 }
 
 static Status note_gaps(Pool *pool, SourceFile *file, const Array *array) {
+    file->rows = array->rows;
+    file->cells = shape_values(&array->row_shape);
     file->conventions = array->conventions;
     if (array->conventions.is_packed) { // reading unpacks it, which turns its fills into NaN
         file->conventions = (Conventions){.nan_is_fill = true};
@@ -103,6 +105,7 @@ static Status add_file(Pool *pool, Source *source, size_t file) {
         source->nature = array->nature;
         source->labels = array->labels;
         source->chunk = array->chunk_rows / rows_per_sample;
+        source->least_read = array->storage.reads_within_chunks ? 0 : source->chunk;
         source->rows_per_sample = rows_per_sample;
         source->samples_come_last = array->storage.samples_come_last;
     } else if (!shape_equal(&shape, &source->shape)) {
@@ -123,13 +126,13 @@ static void close_file(void *source) {
     pool_release(&((Source *)source)->file_pool);
 }
 
-Status source_open(Pool *pool, Source **opened, const Request *request) {
+Status source_create(Pool *pool, Source **created, const Request *request) {
     const Location *location = &request->location;
     const DataOptions *options = request->options;
     if (options->window && layout_puts_samples_last(options->layout))
         return FAIL_USAGE("--window cuts the first axis, so --layout cannot end with n");
-    TRY(POOL_ALLOC(pool, opened, 1));
-    Source *source = *opened;
+    TRY(POOL_ALLOC(pool, created, 1));
+    Source *source = *created;
     *source = (Source){
         .request = *request,
         .window = options->window,
@@ -139,7 +142,12 @@ Status source_open(Pool *pool, Source **opened, const Request *request) {
         .open_file = SIZE_MAX,
     };
     TRY(pool_adopt(pool, source, close_file));
-    TRY(POOL_ALLOC(pool, &source->files, source->file_count));
+    return POOL_ALLOC(pool, &source->files, source->file_count);
+}
+
+Status source_open(Pool *pool, Source **opened, const Request *request) {
+    TRY(source_create(pool, opened, request));
+    Source *source = *opened;
     // Data that has the codec's shape as it stands, such as written samples, is not cut again.
     const Codec *known = request->known;
     if (known) {
@@ -152,7 +160,7 @@ Status source_open(Pool *pool, Source **opened, const Request *request) {
         TRY(in_file(add_file(pool, source, file), source, file));
     if (source->count) return OK;
     return FAIL_USAGE("--window %zu is longer than every file of %s", source->window,
-                      location->text);
+                      request->location.text);
 }
 
 const SourceFile *source_file_of(const Source *source, size_t sample) {

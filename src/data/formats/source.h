@@ -6,6 +6,7 @@
 // What is kept of a file while it is closed.
 typedef struct {
     Range samples;
+    size_t rows, cells;      // of its array, and of one row
     Conventions conventions; // that remain to be applied to samples which have been read
     bool *unwritten_rows;    // NULL, or for each row whether a part of it was never written
     bool *unwritten_cells;   // NULL, or for each value of a row whether it was written in no row
@@ -18,15 +19,18 @@ typedef struct {
     Shape shape;
     ValueType type; // holds the values of every file, unpacked
     ArrayNature nature;
-    const Table *labels; // may be NULL
-    size_t chunk;        // samples that the first file stores together, or 0
-    size_t band_bytes;   // the most of any file; see array_band_bytes()
-    size_t window;       // or 0
+    size_t chunk;      // samples that the first file stores together, or 0
+    size_t least_read; // samples that it takes to get at one of them, or 0
+    size_t band_bytes; // the most of any file; see array_band_bytes()
+    size_t window;     // or 0
     bool file_is_a_sample, samples_come_last;
     uint64_t stamp; // on rank 0; see file_stamp.h
 
-    Request request;
     size_t rows_per_sample;
+
+    // What is above is sent between ranks as it is, so it may hold no pointer.
+    Request request;
+    const Table *labels; // may be NULL
     SourceFile *files;
     size_t file_count;
     // Only one file is open at a time, because there may be more than a process can hold.
@@ -35,6 +39,10 @@ typedef struct {
     Array array;
 } Source;
 
+enum { SOURCE_SURVEY_BYTES = offsetof(Source, request) };
+
+// The first looks at no file, and so leaves the samples unknown. The second reads every header.
+Status source_create(Pool *pool, Source **source, const Request *request);
 Status source_open(Pool *pool, Source **source, const Request *request);
 
 Status source_fetch(Source *source, void *out, Range samples);

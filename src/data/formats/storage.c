@@ -85,6 +85,7 @@ Box array_box_from_stored(const Array *array, const Box *stored) {
 
 size_t array_band_bytes(const Array *array) {
     const Storage *storage = &array->storage;
+    if (storage->reads_within_chunks) return 0;
     size_t rows = 1;
     if (storage->chunk.axes)
         rows = min_size(array->chunk_rows, array->rows);

@@ -20,7 +20,8 @@ Status dataset_open(Pool *pool, Dataset **dataset, const DataOptions *options, c
 Status dataset_reopen(Pool *pool, Dataset **dataset, const DataOptions *options, const Codec *known,
                       const DataFacts *facts);
 
-// Makes the paths in the options that opened a data set absolute, so that they hold in any folder.
+// Collective. Makes the paths in the options that opened a data set absolute, so that they hold in
+// any folder.
 Status dataset_absolute_options(Pool *pool, DataOptions *options, const Dataset *dataset);
 
 // Collective. Uniform random samples of this form, for benchmarks.

@@ -8,6 +8,7 @@
 #include "comm/comm.h"
 #include "comm/node.h"
 #include "data/formats/file_stamp.h"
+#include "data/formats/survey_once.h"
 #include "data/sets/array_conditions.h"
 #include "data/sets/array_fit.h"
 #include "data/sets/restack.h"
@@ -97,7 +98,7 @@ static bool is_vouched_for(const Dataset *dataset, const DataFacts *earlier) {
 Status dataset_open_array(Pool *pool, Dataset *dataset, const Request *request,
                           const DataFacts *earlier) {
     const DataOptions *options = request->options;
-    TRY(source_open(pool, &dataset->source, request));
+    TRY(source_open_once(pool, &dataset->source, request));
     const Source *source = dataset->source;
     TRY(check_options(request, source));
     dataset->stored_count = source->count;

@@ -4,7 +4,9 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#include "comm/comm.h"
 #include "comm/node.h"
+#include "data/formats/survey_once.h"
 #include "data/sets/dataset_array.h"
 #include "data/sets/dataset_table.h"
 #include "data/sets/holdout.h"
@@ -31,8 +33,7 @@ Status dataset_reopen(Pool *pool, Dataset **opened, const DataOptions *options, 
     bool is_table;
     if (!options->data) return FAIL_USAGE("--data needs a value");
     TRY(pool_format(pool, &dataset->name, "%s", options->data));
-    TRY(location_find(pool, &request.location, dataset->name));
-    TRY(location_holds_table(&is_table, &request.location));
+    TRY(location_find_once(pool, &request.location, &is_table, dataset->name));
     if (options->group && !is_table)
         return FAIL_USAGE("--group names a column, and %s is not a table", dataset->name);
     if (known && known->columns && !is_table)
@@ -52,13 +53,18 @@ Status dataset_open(Pool *pool, Dataset **opened, const DataOptions *options, co
     return dataset_reopen(pool, opened, options, known, NULL);
 }
 
-static Status make_absolute(Pool *pool, const char **text) {
+static bool names_files(const char *text) {
     SCOPED_POOL(scratch);
     Location location;
+    return location_find(&scratch, &location, text) == OK && location.format != &toy_format;
+}
+
+static Status make_absolute(Pool *pool, const char **text) {
     char folder[PATH_MAX];
-    if (!*text || **text == '/' || location_find(&scratch, &location, *text) != OK ||
-        location.format == &toy_format)
-        return OK;
+    if (!*text || **text == '/') return OK;
+    bool is_path = comm_rank() == 0 && names_files(*text);
+    TRY(comm_broadcast(&is_path, sizeof is_path, 0));
+    if (!is_path) return OK;
     if (!getcwd(folder, sizeof folder)) return FAIL_ERRNO("cannot find the current folder");
     return pool_format(pool, text, "%s/%s", folder, *text);
 }

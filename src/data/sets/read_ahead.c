@@ -10,6 +10,7 @@ enum {
     BUDGET_PER_SPAN = 16,   // so that a span leaves most of the memory to the segments
     GAP_BYTES = 32 << 10,   // reading this much that is not wanted is cheaper than another read
     HINTED_BYTES = 8 << 20, // how far ahead of our reading the system is asked to be
+    MOST_READ_PER_WANTED = 2,
     LARGEST_SEGMENT = 256 << 20,
     IMAGES_PER_SEGMENT = 4096, // files gain nothing from order, and the first segment is waited for
 };
@@ -38,6 +39,7 @@ struct ReadAhead {
     Segment current, next;
     char *span;                      // room for the longest
     size_t longest_span, widest_gap; // samples
+    size_t least_read;               // samples, such as those of a compressed chunk
 };
 
 // How many of this rank's positions come before this one.
@@ -75,9 +77,10 @@ Status read_ahead_create(Pool *pool, ReadAhead **created, Shuffle shuffle, size_
     TRY(allocate_segment(pool, &reader->current, most, dataset->sample_bytes));
     TRY(allocate_segment(pool, &reader->next, most, dataset->sample_bytes));
     reader->longest_span = divide_up(min_size(SPAN_BYTES, span_budget + 1), dataset->sample_bytes);
-    const size_t chunk = dataset->is_restacked ? 0 : dataset->source->chunk;
-    if (dataset->source->nature == ARRAY_MEASURED)
-        reader->widest_gap = max_size(GAP_BYTES / dataset->sample_bytes, chunk);
+    if (dataset->source->nature == ARRAY_MEASURED) {
+        reader->least_read = dataset->is_restacked ? 0 : dataset->source->least_read;
+        reader->widest_gap = max_size(GAP_BYTES / dataset->sample_bytes, reader->least_read);
+    }
     return POOL_ALLOC(pool, &reader->span, reader->longest_span * dataset->sample_bytes);
 }
 
@@ -105,17 +108,22 @@ static void plan_segment(const ReadAhead *reader, Segment *segment, uint64_t num
         segment->slot_of_turn[segment->wanted[slot].turn] = slot;
 }
 
-// The stored samples to read in one go from `*slot`, which moves past those that are wanted. They
-// include those of other ranks where reading these is cheaper than passing over them.
+// Reading across a gap is cheaper for this rank than another read. But all the ranks draw on one
+// file system, so a span is mostly wanted samples, unless the others would be read anyway.
+static bool may_grow(const ReadAhead *reader, Range span, size_t length, size_t wanted) {
+    if (length > reader->longest_span || length > span.count + 1 + reader->widest_gap) return false;
+    return reader->least_read > 1 || length <= MOST_READ_PER_WANTED * wanted;
+}
+
+// The stored samples to read in one go from `*slot`, which moves past those that are wanted.
 static Range take_span(const ReadAhead *reader, const Segment *segment, size_t *slot) {
+    const size_t first_slot = *slot;
     Range span = {segment->wanted[(*slot)++].stored, 1};
     for (; *slot < segment->count; ++*slot) {
-        const size_t next = segment->wanted[*slot].stored;
-        // A sample with a large weight is wanted several times, so `next` may be in the span.
-        if (next > range_end(span) + reader->widest_gap ||
-            next - span.first >= reader->longest_span)
-            break;
-        span.count = next + 1 - span.first;
+        // A sample with a large weight is wanted several times, so the length may stay the same.
+        const size_t length = segment->wanted[*slot].stored + 1 - span.first;
+        if (!may_grow(reader, span, length, *slot + 1 - first_slot)) break;
+        span.count = length;
     }
     return span;
 }

@@ -17,14 +17,15 @@ typedef struct {
     size_t turn; // counts pieces of work, which the ranks of a node take in turns
 
     // Of the open file.
-    Box whole; // its rows that are in samples
+    bool is_shared; // among the ranks of the node
+    Box whole;      // its rows that are in samples
     Tiling tiling;
     Shape band;
     size_t start; // of its samples among all, in bytes
 } Restacking;
 
 static bool take_turn(Restacking *job) {
-    return job->turn++ % node_size() == (size_t)node_rank();
+    return !job->is_shared || job->turn++ % node_size() == (size_t)node_rank();
 }
 
 static Status switch_file(Restacking *job, size_t file) {
@@ -125,8 +126,14 @@ static Status sort_bands(Restacking *job) {
     return OK;
 }
 
+// A file that is no more than a rank's share is left to one rank, so that the others never open it.
 static Status pass_over_files(Restacking *job, Status (*pass)(Restacking *)) {
-    for (size_t file = 0; file < job->dataset->source->file_count; file++) {
+    const Source *source = job->dataset->source;
+    for (size_t file = 0; file < source->file_count; file++) {
+        const Range samples = source->files[file].samples;
+        const Range middle = {samples.first + samples.count / 2, min_size(samples.count, 1)};
+        job->is_shared = samples.count > divide_up(source->count, node_size());
+        if (!job->is_shared && !range_overlap(middle, node_share(source->count)).count) continue;
         TRY(switch_file(job, file));
         TRY(pass(job));
     }
