@@ -6,7 +6,6 @@
 #include "data/tables/header_meaning.h"
 #include "data/tables/weight_column.h"
 #include "data/values/names.h"
-#include "data/values/text.h"
 
 const Column *column_known(const Request *request, const char *name) {
     const Codec *known = request->known;
@@ -36,6 +35,20 @@ static Status parse_choice(int *choice, const char *word) {
                       word);
 }
 
+// Moves past one NAME=KIND. A name may hold commas, so an item ends at the first comma after an =.
+static Status take_item(Pool *pool, const char **name, int *choice, const char **rest) {
+    const char *start = *rest + strspn(*rest, " "), *first_equals = strchr(start, '=');
+    if (!first_equals) return FAIL_USAGE("--columns takes NAME=KIND, not '%s'", start);
+    const char *end = strchrnul(first_equals, ',');
+    const char *kind = (const char *)memrchr(start, '=', end - start) + 1;
+    *rest = *end ? end + 1 : end;
+    while (end[-1] == ' ')
+        end--;
+    TRY(pool_format(pool, name, "%.*s", (int)(kind - 1 - start), start));
+    TRY(pool_format(pool, &kind, "%.*s", (int)(end - kind), kind));
+    return parse_choice(choice, kind);
+}
+
 // Gives what --columns says about each column, or CHOICE_INFER.
 static Status read_option(int *choices, const Table *table, const Request *request) {
     const DataOptions *options = request->options;
@@ -45,16 +58,12 @@ static Status read_option(int *choices, const Table *table, const Request *reque
     const bool may_lack_columns =
         request->known || request->labels_of || options->columns_are_inherited;
     SCOPED_POOL(scratch);
-    char **items;
-    size_t count, index;
-    TRY(text_split(&scratch, &items, &count, options->columns));
-    for (size_t i = 0; i < count; i++) {
-        char *equals = strrchr(items[i], '=');
+    for (const char *rest = options->columns; *rest;) {
+        const char *name;
         int choice;
-        if (!equals) return FAIL_USAGE("--columns takes NAME=KIND, not '%s'", items[i]);
-        *equals = '\0';
-        TRY(parse_choice(&choice, equals + 1));
-        const Status found = table_find_column(&index, table, items[i]);
+        size_t index;
+        TRY(take_item(&scratch, &name, &choice, &rest));
+        const Status found = table_find_column(&index, table, name);
         if (found == OK)
             choices[index] = choice;
         else if (!may_lack_columns)
