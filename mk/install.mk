@@ -57,7 +57,8 @@ dist:
 	git archive --prefix=$(PACKAGE)/ -o $(ARCHIVE) HEAD
 
 distcheck: dist
-	scripts/check-archive $(ARCHIVE) $(ON_ALL_CORES)
+	@scripts/install-packages build test wheel
+	PYTHON=$(PYTHON) scripts/check-archive $(ARCHIVE) $(ON_ALL_CORES)
 
 docs/options.md: $(PROGRAM) FORCE
 	$(PROGRAM) help --markdown >$@
