@@ -66,6 +66,12 @@ void gemm_dismiss_openblas_threads(void) {
     if (blas_thread_shutdown_) blas_thread_shutdown_();
 }
 
+static _Thread_local size_t expected_pieces = 1;
+
+void gemm_expect_pieces(size_t pieces) {
+    expected_pieces = pieces;
+}
+
 #ifdef WGAN_WITH_DNNL
 static bool onednn_for_all;
 
@@ -78,8 +84,9 @@ __attribute__((constructor)) static void compare_libraries(void) {
 static bool suits_onednn(const Product *p) {
     enum { LARGEST_SMALL = 100 * 100 * 100, THIN_BELOW = 16, CACHE_SET_STRIDE = 256 };
     if (onednn_for_all) return true;
-    if (has_avx512()) return p->rows * p->columns * p->inner > LARGEST_SMALL;
-    const bool is_thin = min_size(p->rows, min_size(p->columns, p->inner)) < THIN_BELOW;
+    const size_t rows = p->rows * expected_pieces;
+    if (has_avx512()) return rows * p->columns * p->inner > LARGEST_SMALL;
+    const bool is_thin = min_size(rows, min_size(p->columns, p->inner)) < THIN_BELOW;
     if (is_thin || p->b.transposed) return true;
     const bool b_is_awkward = p->b.stride % CACHE_SET_STRIDE == 0;
     const bool a_is_awkward = p->a.transposed && p->a.stride % CACHE_SET_STRIDE == 0;

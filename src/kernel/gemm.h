@@ -42,6 +42,10 @@ void gemm_dismiss_openblas_threads(void);
 // Runs on the calling thread alone; callers share the work out.
 void gemm(const Product *product);
 
+// Says that this thread's products are one of `pieces` equal parts of larger ones, until it is
+// called with 1. They then go to the library that the whole would, which may round them alike.
+void gemm_expect_pieces(size_t pieces);
+
 // The same product, for only some of the rows and columns of `out`.
 Product product_part(Product product, Range rows, Range columns);
 

@@ -74,24 +74,49 @@ static bool was_run_with(const Runner *runner, Range block, const Feed *feed) {
     return true;
 }
 
+// Notes the call, and says whether enough calls before it have led up to it.
+static bool goes_in_order(Habit *habit, const Job *job) {
+    enum { TELLING_CALLS = 8 }; // fewer have the same class too often by chance
+    const size_t bytes = condition_width(&job->gan->form) * sizeof *habit->condition;
+    const bool has_same_condition = !bytes || memcmp(habit->condition, job->conditions, bytes) == 0;
+    const bool goes_on = !job->given && has_same_condition && habit->seed == job->seed &&
+                         habit->next_row == job->rows.first;
+    habit->calls_in_order = goes_on ? habit->calls_in_order + 1 : 0;
+    habit->seed = job->seed;
+    habit->next_row = range_end(job->rows);
+    if (bytes) memcpy(habit->condition, condition_of(job, habit->next_row - 1), bytes);
+    return habit->calls_in_order >= TELLING_CALLS;
+}
+
+static bool wants_few_rows(const Job *job, Range block) {
+    enum { BLOCK_PER_FEW = 8 }; // a row on its own costs several of a block's
+    return block.count == full_block_rows(job->network) &&
+           job->rows.count * BLOCK_PER_FEW <= block.count;
+}
+
 // A caller who goes through the sequence a few samples at a time pays for each block once: the rest
 // of it is filled with what will most likely be asked for next.
+static Status run_whole_block(const Job *job, Runner *runner, Range block, const Feed *feed) {
+    const size_t end = range_end(feed->rows);
+    Feed likely = {.conditions = condition_of(job, end - 1), .stream = feed->stream};
+    pass_feed(&runner->pass, feed->rows.first - block.first, feed);
+    for (size_t row = end; !job->given && row < range_end(block); row++) {
+        likely.rows = (Range){row, 1};
+        pass_feed(&runner->pass, row - block.first, &likely);
+    }
+    return runner_run(runner, block);
+}
+
 static Status generate_block(const Job *job, Runner *runner, Range block, Range wanted) {
     const Gan *gan = job->gan;
     const size_t place = wanted.first - block.first, features = gan->form.features;
     const Feed feed = {wanted, .latents = row_of(job, job->given, wanted.first, gan->latent),
                        .conditions = condition_of(job, wanted.first),
                        .stream = {job->seed, RANDOM_LATENTS, 0}};
-    if (!was_run_with(runner, block, &feed)) {
-        Feed likely = {.conditions = condition_of(job, range_end(wanted) - 1),
-                       .stream = feed.stream};
-        pass_feed(&runner->pass, place, &feed);
-        for (size_t row = range_end(wanted); !job->given && row < range_end(block); row++) {
-            likely.rows = (Range){row, 1};
-            pass_feed(&runner->pass, row - block.first, &likely);
-        }
-        TRY(runner_run(runner, block));
-    }
+    const bool is_lone = wants_few_rows(job, block) && !goes_in_order(&runner->habit, job);
+    if (!was_run_with(runner, block, &feed))
+        TRY(is_lone ? runner_run_rows(runner, block, &feed)
+                    : run_whole_block(job, runner, block, &feed));
     float *samples = job->results + (wanted.first - job->rows.first) * features;
     memcpy(samples, pass_output(&runner->pass, 0) + place * features,
            wanted.count * features * sizeof *samples);

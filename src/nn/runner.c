@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "nn/pieces.h"
 #include "nn/walk.h"
 
 // A block should repay starting its products, and not be too large for the cache.
@@ -47,9 +48,13 @@ Range rows_of_block(const Network *network, size_t block) {
 
 static Status fill_runner(Runner *runner, const Network *network, Trained trained) {
     size_t block_rows[MOST_BLOCK_ROWS];
-    const size_t sizes = block_of_row(network, full_block_rows(network)) + 1;
-    for (size_t block = 0; block < sizes; block++)
-        block_rows[block] = rows_of_block(network, block).count;
+    const size_t full = full_block_rows(network);
+    size_t sizes = 0;
+    for (size_t rows = 1; rows < full; rows = next_piece_rows(rows, full))
+        block_rows[sizes++] = rows;
+    for (size_t block = 0; block <= block_of_row(network, full); block++)
+        block_rows[sizes++] = rows_of_block(network, block).count;
+    TRY(POOL_ALLOC(&runner->pool, &runner->habit.condition, condition_width(&network->form)));
     return pass_create_for_inference(&runner->pool, &runner->pass, network, trained.parameters,
                                      trained.statistics, block_rows, sizes);
 }
@@ -99,4 +104,18 @@ Status runner_run(Runner *runner, Range block) {
     runner->block = block;
     runner->pass.slot_rows = block.count;
     return walk_forward(&runner->pass, 1);
+}
+
+Status runner_run_rows(Runner *runner, Range block, const Feed *feed) {
+    Pass *pass = &runner->pass;
+    runner->block = (Range){0};
+    if (!runner->piece_rows) {
+        size_t *piece_rows;
+        TRY(POOL_ALLOC(&runner->pool, &piece_rows, pass->network->layer_count));
+        TRY(pieces_find(piece_rows, pass, block.count));
+        runner->piece_rows = piece_rows;
+    }
+    const Range rows = {feed->rows.first - block.first, feed->rows.count};
+    pass_feed(pass, rows.first, feed);
+    return pieces_forward(pass, runner->piece_rows, block.count, rows);
 }

@@ -4,10 +4,19 @@
 #include "nn/inference.h"
 #include "nn/pass.h"
 
+// Whether a caller is going through a sequence in order, and with one condition.
+typedef struct {
+    uint64_t seed;
+    size_t next_row, calls_in_order;
+    float *condition; // [condition_width]
+} Habit;
+
 typedef struct Runner Runner;
 struct Runner {
     Pass pass;
     Range block; // the last that was run, whose inputs and outputs are still there
+    size_t *piece_rows; // for each layer; NULL until runner_run_rows() first needs them
+    Habit habit;
     Pool pool;
     Runner *next_idle;
 };
@@ -23,3 +32,6 @@ Status runner_borrow(Runner **runner, const Network *network, Trained trained, R
 void runner_return(Runner *runner, Runners *idle);
 
 Status runner_run(Runner *runner, Range block);
+
+// Feeds and runs only `feed->rows` of a full block. They get the same bits as from runner_run().
+Status runner_run_rows(Runner *runner, Range block, const Feed *feed);

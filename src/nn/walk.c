@@ -49,23 +49,28 @@ Status walk_apply(float *out, Extent extent, Map *map, const Call *call) {
     return OK;
 }
 
-static const float *skip_values(const Pass *pass, const Layer *layer) {
-    return layer->skip == NO_LAYER ? NULL : pass->stages[layer->skip].values;
+static const float *skip_values(const Pass *pass, const Layer *layer, size_t slot) {
+    return layer->skip == NO_LAYER ? NULL : pass_values(pass, layer->skip, slot);
 }
 
-Status walk_layer(Pass *pass, size_t l, size_t slots, Activation activation) {
+Status walk_layer_in(Pass *pass, size_t l, Range slots, Activation activation) {
     const Layer *layer = &pass->network->layers[l];
     const Stage *stage = &pass->stages[l];
     if (!layer->operation->forward || stage->is_applied_early) return OK;
-    Call call = walk_call(pass, l, (Range){0, slots});
+    Call call = walk_call(pass, l, slots);
     if (layer != last_layer(pass->network) && stage[1].is_applied_early) {
         call.epilogue = (Epilogue){layer[1].activation, stage[1].scale, stage[1].shift,
-                                   .add = skip_values(pass, &layer[1])};
+                                   .add = skip_values(pass, &layer[1], slots.first)};
     } else {
-        call.epilogue = (Epilogue){activation, .add = skip_values(pass, layer)};
+        call.epilogue = (Epilogue){activation, .add = skip_values(pass, layer, slots.first)};
         if (layer->given.has_bias) call.epilogue.shift = pass->parameters + layer->bias.place.first;
     }
-    return walk_apply(stage->values, layer->out, layer->operation->forward, &call);
+    return walk_apply(pass_values(pass, l, slots.first), layer->out, layer->operation->forward,
+                      &call);
+}
+
+Status walk_layer(Pass *pass, size_t l, size_t slots, Activation activation) {
+    return walk_layer_in(pass, l, (Range){0, slots}, activation);
 }
 
 Status walk_forward(Pass *pass, size_t slots) {

@@ -30,5 +30,8 @@ Status walk_apply(float *out, Extent extent, Map *map, const Call *call);
 // One layer of walk_forward(), with this activation in place of its own.
 Status walk_layer(Pass *pass, size_t layer, size_t slots, Activation activation);
 
+// The same for slots that need not be the first.
+Status walk_layer_in(Pass *pass, size_t layer, Range slots, Activation activation);
+
 // walk_backward() for one slot, which adds each layer's `bend` to its delta on the way.
 Status walk_backward_bent(Pass *pass, size_t slot);
