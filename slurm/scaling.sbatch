@@ -6,4 +6,4 @@
 #SBATCH --output=wgan-scaling-%j.log
 #SBATCH --exclusive
 
-exec "${WGAN_HOME:-$SLURM_SUBMIT_DIR}/slurm/scaling-study" "$@"
+exec "${SLURM_WGAN_HOME:-${WGAN_HOME:-$SLURM_SUBMIT_DIR}}/slurm/scaling-study" "$@"

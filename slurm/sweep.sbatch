@@ -10,7 +10,7 @@
 #SBATCH --signal=B:USR1@120
 
 # shellcheck source=slurm/job.sh
-source "${WGAN_HOME:-$SLURM_SUBMIT_DIR}/slurm/job.sh" ||
+source "${SLURM_WGAN_HOME:-${WGAN_HOME:-$SLURM_SUBMIT_DIR}}/slurm/job.sh" ||
     { echo "Submit from the top folder of wgan_dist, or through slurm/submit." >&2 && exit 2; }
 
 # plain_lines FILE: without a byte-order mark, in UTF-8, and with Unix line ends.

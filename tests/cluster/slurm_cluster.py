@@ -55,6 +55,11 @@ class Cluster:
         self.environment |= {"SLURM_CONF": str(folder / "slurm.conf"), "WGAN_PROGRAM": str(PROGRAM)}
         del self.environment["OMPI_MCA_hwloc_base_binding_policy"]
 
+    def site_variables(self):
+        """What SLURM and MPI need here, as a site's modules would set it."""
+        prefixes = ("SLURM_CONF", "OMPI_", "PMIX_", "TMPDIR")
+        return {key: value for key, value in self.environment.items() if key.startswith(prefixes)}
+
     def ask(self, *words, cwd=None, **variables):
         done = subprocess.run(
             [str(word) for word in words],
@@ -67,9 +72,9 @@ class Cluster:
         assert done.returncode == 0, done.stderr
         return done.stdout
 
-    def submit(self, shape, script, *words, launcher="srun", **variables):
+    def submit(self, shape, script, *words, launcher="srun", home=ROOT, **variables):
         """Gives the job's id."""
-        line = [ROOT / "slurm/submit", "--parsable", *shape.split(), ROOT / "slurm" / script]
+        line = [home / "slurm/submit", "--parsable", *shape.split(), home / "slurm" / script]
         return self.ask(*line, *words, cwd=self.folder, WGAN_LAUNCHER=launcher, **variables).strip()
 
     def show(self, job):

@@ -2,6 +2,7 @@
 
 import csv
 import os
+import shutil
 import signal
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -10,7 +11,7 @@ import numpy as np
 import pytest
 from faults import with_fault
 from jobs import ENDLESS, TINY, descendants
-from program import PROGRAM, assert_same_bits, checkpoint_of, read_config, read_metrics
+from program import PROGRAM, ROOT, assert_same_bits, checkpoint_of, read_config, read_metrics
 from slurm_cluster import running_cluster
 
 LAUNCHERS = ["srun", "mpirun"]
@@ -85,10 +86,11 @@ def test_a_run_continues_on_other_nodes_ranks_and_threads(cluster, tmp_path):
 def test_a_failed_or_cancelled_job_is_not_requeued(cluster, tmp_path):
     def test(launcher):
         def submit(*options):
-            return cluster.submit("--nodes 2", "train.sbatch", *TINY, *options, launcher=launcher)
+            site = {"launcher": launcher} | with_fault("slow-commit")
+            return cluster.submit("--nodes 2", "train.sbatch", *TINY, *options, **site)
 
         failed = submit("--data", "missing.npy", "--out", tmp_path / f"{launcher}-failed")
-        cancelled = submit(*ENDLESS, "--out", tmp_path / launcher)
+        cancelled = submit(*ENDLESS, "--checkpoint-every", 0, "--out", tmp_path / launcher)
         wait_for_training(cluster, cancelled)
         cluster.ask("scancel", cancelled)
         assert cluster.outcome(failed) == ("FAILED", 1, 0)
@@ -97,13 +99,55 @@ def test_a_failed_or_cancelled_job_is_not_requeued(cluster, tmp_path):
         assert "requeues itself" not in cluster.log(cancelled)
 
     with_each_launcher(test)
-    assert step_of(tmp_path / "srun") > 0
+    assert step_of(tmp_path / "srun") > 0  # although srun got TERM too, and the checkpoint was slow
+
+
+def test_a_job_whose_launcher_is_sent_term_comes_back(cluster, tmp_path):
+    def test(launcher):
+        goal = tmp_path / f"{launcher}.ini"
+        goal.write_text("steps = 100000000")
+        options = [*TINY, "--config", goal, "--checkpoint-every", 0, "--out", tmp_path / launcher]
+        site = {"launcher": launcher} | with_fault("slow-commit")
+        job = cluster.submit("--nodes 1", "train.sbatch", *options, **site)
+        wait_for_training(cluster, job)
+        goal.write_text("steps = 1")
+        cluster.ask("scancel", "--full", "--signal=TERM", job)
+        assert cluster.outcome(job) == ("COMPLETED", 0, 1), cluster.log(job)
+
+    with_each_launcher(test)
 
 
 def test_a_job_starts_although_one_node_is_slow(cluster, tmp_path):
     options = [*TINY, "--steps", 1, "--out", tmp_path]
     job = cluster.submit(FOUR_NODES, "train.sbatch", *options, **with_fault("late-fence"))
     assert cluster.outcome(job) == ("COMPLETED", 0, 0), cluster.log(job)
+
+
+def test_a_job_that_exports_nothing_keeps_its_settings_and_modules(cluster, tmp_path):
+    # The ranks cannot start without what the module sets, nor be found without WGAN_PROGRAM.
+    home = tmp_path / "home"
+    shutil.copytree(ROOT / "slurm", home / "slurm")
+    module = " ".join(f"{name}={value}" for name, value in cluster.site_variables().items())
+    with open(home / "slurm/site.sh", "a") as site:
+        site.write(f"load_modules() {{ export {module}; }}\n")
+
+    def test(launcher):
+        options = [*TINY, "--steps", 1, "--out", tmp_path / launcher]
+        shape = "--nodes 2 --export=NONE"
+        job = cluster.submit(shape, "train.sbatch", *options, launcher=launcher, home=home)
+        assert cluster.outcome(job) == ("COMPLETED", 0, 0), cluster.log(job)
+        assert "2 ranks x 1 thread on 2 hosts" in cluster.log(job)
+
+    with_each_launcher(test)
+
+
+def test_the_ranks_are_counted_without_slurm_ntasks(cluster, tmp_path):
+    (tmp_path / "as-in-23.02").write_text("unset SLURM_NTASKS SLURM_NPROCS")
+    options = [*TINY, "--steps", 1, "--out", tmp_path / "run"]
+    shape = "--nodes 2 --ntasks-per-node 2"
+    job = cluster.submit(shape, "train.sbatch", *options, BASH_ENV=tmp_path / "as-in-23.02")
+    assert cluster.outcome(job) == ("COMPLETED", 0, 0), cluster.log(job)
+    assert "4 ranks x 1 thread on 2 hosts" in cluster.log(job)
 
 
 def test_a_crashed_rank_ends_the_job(cluster, tmp_path):
@@ -123,7 +167,8 @@ def test_a_preempted_job_comes_back(cluster, tmp_path):
         (tmp_path / f"{launcher}.ini").write_text("steps = 100000000")
         options = [*TINY, "--config", tmp_path / f"{launcher}.ini", "--out", tmp_path / launcher]
         shape = "--nodes 2 --partition spare"
-        jobs[launcher] = cluster.submit(shape, "train.sbatch", *options, launcher=launcher)
+        site = {"launcher": launcher} | with_fault("slow-commit")
+        jobs[launcher] = cluster.submit(shape, "train.sbatch", *options, **site)
     for launcher, job in jobs.items():
         wait_for_training(cluster, job)
         (tmp_path / f"{launcher}.ini").write_text("steps = 1")
