@@ -111,6 +111,7 @@ static Status save(Session *session) {
 }
 
 static Status write_files(Session *session, Chores due, const MetricsRow *row) {
+    TRY(run_claim_confirm(session->claim));
     if (due.draw) TRY(draw_samples(session));
     if (due.measure) TRY(keep_if_best(session, row->values[METRIC_MISMATCH]));
     if (due.log) TRY(metrics_append(session->log, row));

@@ -6,7 +6,6 @@
 
 #include "base/files.h"
 #include "comm/comm.h"
-#include "store/run_claim.h"
 #include "store/run_folder.h"
 #include "train/checkpoint.h"
 #include "train/ownership.h"
@@ -37,7 +36,7 @@ Status session_name_folder(Pool *pool, Settings *settings) {
 static Status survey_folder(Pool *pool, Session *session, const char **borrowed) {
     const char *folder = session->settings->run.out;
     const char *init_from = session->settings->training.init_from;
-    TRY(run_claim(pool, folder));
+    TRY(run_claim(pool, &session->claim, folder));
     TRY(checkpoint_find_newest(pool, &session->resumed_from, folder));
     TRY(ownership_survey(pool, session));
     return init_from && !session->resumed_from ? checkpoint_locate(pool, borrowed, init_from) : OK;
@@ -80,6 +79,7 @@ static Status draw_real_samples(Session *session) {
 }
 
 static Status write_first_files(Pool *pool, Session *session) {
+    TRY(run_claim_confirm(session->claim));
     TRY(ownership_take(session));
     TRY(continue_log(pool, session));
     TRY(write_config(session->settings));

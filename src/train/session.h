@@ -2,6 +2,7 @@
 #pragma once
 
 #include "store/metrics_log.h"
+#include "store/run_claim.h"
 #include "store/run_record.h"
 #include "train/monitor.h"
 #include "train/phases.h"
@@ -15,6 +16,7 @@ typedef struct {
     int64_t saved_step;       // of the newest checkpoint, or -1
 
     // Over all the jobs of the run. They are right on rank 0, which alone writes files.
+    Claim *claim;
     MetricsLog *log;
     RunRecord *record;
     Phases phases;

@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import fcntl
 import os
 import random
 import signal
@@ -139,17 +140,22 @@ def test_a_full_disk_leaves_no_wrong_samples(tmp_path, disk, name, ranks):
     assert [path.name for path in disk.iterdir()] == [name]
 
 
-@pytest.mark.parametrize("fault", ["no-locks", "local-locks"])
-def test_a_second_job_is_refused_where_locks_fail(tmp_path, fault):
+@contextlib.contextmanager
+def on_another_host():
+    subprocess.run(["hostname", "elsewhere"], check=True)
+    try:
+        yield
+    finally:
+        subprocess.run(["hostname", "localhost"], check=True)
+
+
+@pytest.mark.parametrize("fault", ["", "no-locks", "local-locks"])
+def test_a_job_on_another_host_is_refused_whatever_locks_do(tmp_path, fault):
     options = [*TINY, *ENDLESS, "--out", tmp_path]
     with Job(*options, **with_fault(fault)) as first:
         first.wait_for_training()
-        subprocess.run(["hostname", "elsewhere"], check=True)
-        try:
-            with Job(*options, **with_fault(fault)) as second:
-                assert "another job is training" in second.error()
-        finally:
-            subprocess.run(["hostname", "localhost"], check=True)
+        with on_another_host(), Job(*options, **with_fault(fault)) as second:
+            assert "another job is training" in second.error()
         assert first.poll() is None
 
 
@@ -158,6 +164,34 @@ def test_a_dead_job_does_not_hold_the_folder_where_locks_fail(tmp_path):
         first.wait_for_training()
     with Job(*TINY, "--steps", 1, "--out", tmp_path, **with_fault("no-locks")) as second:
         assert "has not released" in second.finish(0)[1]
+
+
+@pytest.mark.parametrize(
+    "host", ["elsewhere/1234abcd", "localhost/1234abcd"], ids=["dead", "rebooted"]
+)
+def test_the_lock_of_a_dead_host_does_not_hold_the_folder(tmp_path, host):
+    (tmp_path / ".lock").write_text(f"{host} 77\n")
+    with open(tmp_path / ".lock") as kept_by_the_server:
+        fcntl.flock(kept_by_the_server, fcntl.LOCK_EX)
+        with Job(*TINY, *ENDLESS, "--out", tmp_path) as requeued:
+            requeued.wait_for_training()
+            with Job(*TINY, "--out", tmp_path) as third:
+                assert "another job is training" in third.error()
+
+
+def test_a_suspended_job_that_was_taken_for_dead_writes_no_more(tmp_path):
+    options = [*TINY, "--out", tmp_path, "--log-every", 1]
+    with Job(*options, *ENDLESS, "--checkpoint-every", 0) as first:
+        first.wait_for_training()
+        first.send_signal(signal.SIGSTOP)
+        with Job(*options) as beside_it:
+            assert "another job is training" in beside_it.error()
+        with on_another_host():
+            run(*options, "--steps", 3)
+        before = {path.name: path.read_bytes() for path in tmp_path.iterdir()}
+        first.send_signal(signal.SIGCONT)
+        assert "another job has taken over" in first.error()
+    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
 def test_a_slow_disk_is_no_stall(tmp_path):
