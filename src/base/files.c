@@ -2,20 +2,28 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <libgen.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 static void remove_leftover(void *name) {
     (void)unlink(name); // it is gone already if it was committed
 }
 
+// MPI-IO fails on a colon and on a long name, so a draft is called by a hash in place of those.
 // The user's id keeps Open MPI's semaphores apart: they are named after the file, without its
 // folder, and one that belongs to another user of the host cannot be opened.
 Status file_draft_name(Pool *pool, const char **draft, const char *path) {
-    TRY(pool_format(pool, draft, "%s.%u.partial", path, geteuid()));
+    enum { LONGEST_NAME = 128 };
+    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    const int folder_length = (int)(name - path);
+    if (strchr(name, ':') || strlen(name) > LONGEST_NAME)
+        TRY(pool_format(pool, &name, "%016" PRIx64, XXH3_64bits(name, strlen(name))));
+    TRY(pool_format(pool, draft, "%.*s%s.%u.partial", folder_length, path, name, geteuid()));
     return pool_adopt(pool, (void *)*draft, remove_leftover);
 }
 

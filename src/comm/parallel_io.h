@@ -3,9 +3,13 @@
 
 #include <hdf5.h>
 
-#include "base/status.h"
+#include "base/pool.h"
 
 typedef enum { THIS_RANK_WRITES, ALL_RANKS_WRITE } Writers;
 
-Status parallel_io_select_driver(hid_t file_access, const char *path, Writers writers);
+// Gives the `name` to create the file `draft` by, which comes from file_draft_name(). The name
+// holds until the pool is released.
+Status parallel_io_select_driver(Pool *pool, const char **name, hid_t file_access,
+                                 const char *draft, Writers writers);
+
 Status parallel_io_select_collective(hid_t transfer);

@@ -39,13 +39,14 @@ static Status reading(Status status, const Archive *archive, const char *name) {
     return status_in(status, "cannot read %s in %s", name, archive->path);
 }
 
-static Status create_file(Archive *archive) {
+static Status create_file(Pool *pool, Archive *archive) {
+    const char *name;
     SCOPED_HID(access, H5I_INVALID_HID);
     TRY(hdf5_file_access(&access));
-    TRY(parallel_io_select_driver(access, archive->draft_name, THIS_RANK_WRITES));
+    TRY(parallel_io_select_driver(pool, &name, access, archive->draft_name, THIS_RANK_WRITES));
     // The 1.8 format checksums HDF5's own metadata, and every HDF5 in use reads it.
     TRY_HDF5(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
-    TRY_HDF5(archive->file = H5Fcreate(archive->draft_name, H5F_ACC_TRUNC, H5P_DEFAULT, access));
+    TRY_HDF5(archive->file = H5Fcreate(name, H5F_ACC_TRUNC, H5P_DEFAULT, access));
     return OK;
 }
 
@@ -54,7 +55,7 @@ Status archive_create(Pool *pool, Archive **archive, const char *path) {
     TRY(file_draft_name(pool, &draft_name, path));
     TRY(new_archive(pool, archive, path));
     (*archive)->draft_name = draft_name;
-    return writing(create_file(*archive), *archive);
+    return writing(create_file(pool, *archive), *archive);
 }
 
 static Status write_array(hid_t file, const char *name, hid_t type, const void *values, int axes,

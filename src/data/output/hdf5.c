@@ -79,16 +79,17 @@ static Status create_part(Pool *pool, Part *part, Output *output, hid_t file) {
 
 static Status create_file(Pool *pool, Output *output) {
     Hdf5File *hdf5;
+    const char *name;
     TRY(POOL_ALLOC(pool, &hdf5, 1));
     output->state = hdf5;
     TRY(file_draft_name(pool, &hdf5->draft_name, output->parts->path));
     SCOPED_HID(access, H5I_INVALID_HID);
     TRY(hdf5_file_access(&access));
     TRY_HDF5(H5Pset_sieve_buf_size(access, 0)); // each open column would keep a buffer of its own
-    TRY(parallel_io_select_driver(access, hdf5->draft_name, ALL_RANKS_WRITE));
+    TRY(parallel_io_select_driver(pool, &name, access, hdf5->draft_name, ALL_RANKS_WRITE));
     TRY(hdf5_keep(pool, &hdf5->transfer, H5Pcreate(H5P_DATASET_XFER)));
     TRY(parallel_io_select_collective(hdf5->transfer));
-    TRY_HDF5(hdf5->file = H5Fcreate(hdf5->draft_name, H5F_ACC_TRUNC, H5P_DEFAULT, access));
+    TRY_HDF5(hdf5->file = H5Fcreate(name, H5F_ACC_TRUNC, H5P_DEFAULT, access));
     for (size_t i = 0; i < output->part_count; i++)
         TRY(create_part(pool, &output->parts[i], output, hdf5->file));
     return hdf5_mark_as_output(hdf5->file);
