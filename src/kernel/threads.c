@@ -1,5 +1,6 @@
 #include "kernel/threads.h"
 
+#include <math.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -8,6 +9,7 @@
 #include <pmmintrin.h>
 #endif
 
+#include "base/control_group.h"
 #include "base/signal_mask.h"
 #include "comm/comm.h"
 #include "comm/node.h"
@@ -37,7 +39,8 @@ static Status find_allowed_cores(cpu_set_t *allowed) {
     return OK;
 }
 
-// Every rank of the host spreads `load` evenly over its cores. Gives the mean on this rank's cores.
+// Every rank of the host spreads `load` evenly over its cores. Gives the mean on this rank's cores
+// or, if that is more, on those that a quota of CPU time amounts to. The ranks share that quota.
 static Status load_on_cores(double *mean, const cpu_set_t *allowed, double load) {
     double loads[CPU_SETSIZE];
     for (int core = 0; core < CPU_SETSIZE; core++)
@@ -46,6 +49,8 @@ static Status load_on_cores(double *mean, const cpu_set_t *allowed, double load)
     *mean = 0;
     for (int core = 0; core < CPU_SETSIZE; core++)
         if (CPU_ISSET(core, allowed)) *mean += loads[core] / CPU_COUNT(allowed);
+    TRY(host_sum(&load, 1));
+    *mean = fmax(*mean, load / fmax(control_group_cores(), 1));
     return OK;
 }
 
@@ -54,7 +59,7 @@ Status threads_start(ThreadPlan *plan, int requested) {
     double load;
     TRY(find_allowed_cores(&allowed));
     TRY(load_on_cores(&load, &allowed, 1));
-    plan->allowed_cores = CPU_COUNT(&allowed);
+    plan->allowed_cores = (int)fmin(CPU_COUNT(&allowed), fmax(control_group_cores(), 1));
     if (requested)
         plan->threads = requested;
     else if (getenv("OMP_NUM_THREADS"))

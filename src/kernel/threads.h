@@ -12,7 +12,7 @@ enum { PARALLEL_FROM = 8192 };
 
 typedef struct {
     int threads;         // of this rank
-    int allowed_cores;   // in this rank's affinity mask
+    int allowed_cores;   // by this rank's affinity mask and its control group's quota
     bool oversubscribed; // on any host, threads outnumber the cores that they may use
 } ThreadPlan;
 
