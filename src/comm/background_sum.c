@@ -2,43 +2,61 @@
 // intervals. It sleeps in between, because every core is busy.
 #include "comm/background_sum.h"
 
-#include <limits.h>
 #include <pthread.h>
 #include <string.h>
 
 #include "base/clock.h"
 #include "base/ticker.h"
+#include "comm/comm.h"
 #include "comm/mpi_call.h"
 #include "comm/node.h"
+#include "comm/piecewise_sum.h"
 
-enum { MOST_PIECES = 256, POLLS_PER_TICK = 8, FEWEST_NODES_IN_A_RING = 4 };
+enum { POLLS_PER_TICK = 8 };
 static const double TICK_SECONDS = 1e-3;
 
 struct BackgroundSum {
-    float *shared, *terms; // summing in place would make Open MPI choose a slower algorithm
-    size_t count, piece;
+    float *shared;
+    size_t count;
     double started;
 
     pthread_mutex_t turn; // for MPI, and for what follows
-    MPI_Request *requests;
-    MPI_Status *statuses; // unread, but GCC warns of MPICH's MPI_STATUSES_IGNORE
-    int pending, error;
+    PiecewiseSum pieces;
+    int error;
 };
 
 static BackgroundTotals totals;
 
-bool background_sum_is_possible(void) {
-    return node_count() > 1 && mpi_threads_may_take_turns();
+// Open MPI used to grant MPI_THREAD_SERIALIZED and yet tell UCX that there is one thread. UCX then
+// leaves out the flushes that a second thread needs, and data on InfiniBand may be corrupted
+// (github.com/open-mpi/ompi/pull/12577). The fix is in 4.1.7 too, but vendors shipped builds from
+// before it under that number.
+static Status find_single_threaded_ucx(bool *is_found) {
+    *is_found = false;
+    if (strverscmp(comm_library(), "Open MPI v5.0.4") >= 0) return OK;
+    int level, index;
+    TRY(MPI_CALL(MPI_T_init_thread(MPI_THREAD_SERIALIZED, &level)));
+    // Only the transport that is in use keeps its settings, and only Open MPI has this one.
+    *is_found = MPI_T_cvar_get_index("pml_ucx_priority", &index) == MPI_SUCCESS;
+    return MPI_CALL(MPI_T_finalize());
+}
+
+Status background_sum_is_possible(bool *answer) {
+    bool is_unsafe = false;
+    *answer = false;
+    if (node_count() == 1 || !mpi_threads_may_take_turns()) return OK;
+    // Asking makes Open MPI load all its plug-ins, so one rank does it.
+    if (comm_rank() == 0) TRY(find_single_threaded_ucx(&is_unsafe));
+    TRY(comm_broadcast(&is_unsafe, sizeof is_unsafe, 0));
+    *answer = !is_unsafe;
+    return OK;
 }
 
 static void look_in(void *context) {
     BackgroundSum *sum = context;
     pthread_mutex_lock(&sum->turn);
-    for (int poll = 0; poll < POLLS_PER_TICK && sum->pending && sum->error == MPI_SUCCESS; poll++) {
-        int done = 0;
-        sum->error = MPI_Testall(sum->pending, sum->requests, &done, sum->statuses);
-        if (done) sum->pending = 0;
-    }
+    for (int poll = 0; poll < POLLS_PER_TICK && sum->error == MPI_SUCCESS; poll++)
+        sum->error = piecewise_sum_advance(&sum->pieces);
     pthread_mutex_unlock(&sum->turn);
 }
 
@@ -47,38 +65,21 @@ Status background_sum_create(Pool *pool, BackgroundSum **created, float *shared,
     if (node_rank() != 0) return OK;
     TRY(POOL_ALLOC(pool, created, 1));
     BackgroundSum *sum = *created;
-    // Among few nodes Open MPI sends each piece whole, and among more it cuts it up for a ring.
-    const size_t piece = EAGER_FLOATS * (node_count() < FEWEST_NODES_IN_A_RING ? 1 : node_count());
-    *sum =
-        (BackgroundSum){.shared = shared,
-                        .count = count,
-                        .piece = min_size(max_size(piece, divide_up(count, MOST_PIECES)), INT_MAX),
-                        .turn = PTHREAD_MUTEX_INITIALIZER,
-                        .error = MPI_SUCCESS};
-    TRY(POOL_ALLOC(pool, &sum->terms, count));
-    TRY(POOL_ALLOC(pool, &sum->requests, divide_up(count, sum->piece)));
-    TRY(POOL_ALLOC(pool, &sum->statuses, divide_up(count, sum->piece)));
+    sum->shared = shared;
+    sum->count = count;
+    sum->turn = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    sum->error = MPI_SUCCESS;
     return ticker_start(pool, TICK_SECONDS, look_in, sum);
-}
-
-static Status post_pieces(BackgroundSum *sum) {
-    int posted = 0;
-    for (size_t first = 0; first < sum->count; first += sum->piece)
-        TRY(MPI_CALL(MPI_Iallreduce(sum->terms + first, sum->shared + first,
-                                    (int)min_size(sum->piece, sum->count - first), MPI_FLOAT,
-                                    MPI_SUM, node_leaders(), &sum->requests[posted++])));
-    sum->pending = posted;
-    return OK;
 }
 
 Status background_sum_start(BackgroundSum *sum) {
     if (!sum) return OK;
-    memcpy(sum->terms, sum->shared, sum->count * sizeof(float));
+    mpi_call_begins();
     pthread_mutex_lock(&sum->turn);
-    const Status posted = post_pieces(sum);
+    const int code = sum->error = piecewise_sum_start(&sum->pieces, sum->shared, sum->count);
     pthread_mutex_unlock(&sum->turn);
     sum->started = clock_seconds();
-    return posted;
+    return mpi_call_ended(code, "MPI_Iallreduce");
 }
 
 Status background_sum_finish(BackgroundSum *sum) {
@@ -87,11 +88,10 @@ Status background_sum_finish(BackgroundSum *sum) {
     totals.seconds += clock_seconds() - sum->started;
     mpi_call_begins();
     pthread_mutex_lock(&sum->turn);
-    const int pending = sum->pending;
-    sum->pending = 0;
+    if (sum->error == MPI_SUCCESS) sum->error = piecewise_sum_finish(&sum->pieces);
+    const int code = sum->error;
     pthread_mutex_unlock(&sum->turn);
-    TRY(mpi_call_ended(sum->error, "MPI_Testall"));
-    return MPI_CALL(MPI_Waitall(pending, sum->requests, sum->statuses));
+    return mpi_call_ended(code, "MPI_Iallreduce");
 }
 
 BackgroundTotals background_sum_totals(void) {

@@ -7,8 +7,9 @@
 
 typedef struct BackgroundSum BackgroundSum;
 
-// Whether there is more than one node, and MPI lets a second thread take turns with the first.
-bool background_sum_is_possible(void);
+// Collective. Whether there is more than one node, and MPI can let a second thread take turns with
+// the first.
+Status background_sum_is_possible(bool *answer);
 
 // For an array that the ranks of a node share. Only the node's first rank does anything here.
 Status background_sum_create(Pool *pool, BackgroundSum **sum, float *shared, size_t count);

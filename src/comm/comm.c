@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "comm/ending.h"
+#include "comm/launcher.h"
 #include "comm/mpi_call.h"
 #include "comm/node.h"
 
@@ -49,22 +50,19 @@ bool mpi_threads_may_take_turns(void) {
 }
 
 // A lone process skips MPI_Init, which would cost it a third of a second and a helper daemon.
-static bool started_by_launcher(void) {
-    static const char *const signs[] = {"OMPI_COMM_WORLD_SIZE", "PMIX_RANK",  "PMI_RANK", "PMI_ID",
-                                        "PALS_RANKID",          "ALPS_APP_PE"};
-    for (size_t i = 0; i < COUNT_OF(signs); i++)
-        if (getenv(signs[i])) return true;
-    return false;
-}
-
 Status comm_start(void) {
-    if (!started_by_launcher()) return OK;
+    if (!launcher_started_this()) return OK;
     TRY(MPI_CALL(MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &thread_level)));
     TRY(MPI_CALL(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN)));
     TRY(MPI_CALL(MPI_Comm_rank(MPI_COMM_WORLD, &world_rank)));
     TRY(MPI_CALL(MPI_Comm_size(MPI_COMM_WORLD, &world_size)));
     TRY(ending_prepare());
     running = true;
+    if (world_size == 1 && launcher_ranks() > 1)
+        return FAIL(
+            "the launcher started %ld ranks, but %s has not joined them, so each would work "
+            "alone; use this MPI's own mpirun, or srun with the --mpi that it was built for",
+            launcher_ranks(), comm_library());
     return node_start();
 }
 

@@ -18,10 +18,6 @@ bool mpi_threads_may_take_turns(void);
 // Rank 0 of each node.
 MPI_Comm node_leaders(void);
 
-// Open MPI sends up to 64 KiB over TCP without a handshake. A handshake queues behind the data that
-// is going the other way, so with larger messages the two directions of a link often take turns.
-enum { EAGER_FLOATS = 15000 };
-
 Status mpi_barrier(MPI_Comm ranks);
 
 // In place, and in pieces where `count` is beyond MPI's int.

@@ -7,6 +7,7 @@
 
 #include "comm/comm.h"
 #include "comm/mpi_call.h"
+#include "comm/piecewise_sum.h"
 
 static MPI_Comm host, node, leaders; // leaders: rank 0 of each node
 static int rank_in_node, ranks_in_node = 1, nodes = 1, hosts = 1;
@@ -103,12 +104,22 @@ Status node_barrier(void) {
     return ranks_in_node > 1 ? mpi_barrier(node) : OK;
 }
 
+// Among many nodes a piece takes many rounds, so one after another they would mostly wait.
+static Status sum_over_leaders(float *values, size_t count) {
+    static PiecewiseSum pieces;
+    if (nodes >= FEWEST_NODES_THAT_HALVE && count > LARGEST_PIECE) {
+        TRY(MPI_CALL(piecewise_sum_start(&pieces, values, count)));
+        return MPI_CALL(piecewise_sum_finish(&pieces));
+    }
+    for (size_t first = 0; first < count; first += LARGEST_PIECE)
+        TRY(mpi_allreduce(values + first, min_size(LARGEST_PIECE, count - first), MPI_FLOAT,
+                          MPI_SUM, leaders));
+    return OK;
+}
+
 Status node_sum_across(float *shared, size_t count) {
     TRY(comm_barrier()); // of all ranks, so that waiting for the slowest is not timed as transfer
-    const size_t piece = (size_t)EAGER_FLOATS * nodes;
-    for (size_t first = 0; rank_in_node == 0 && first < count; first += piece)
-        TRY(mpi_allreduce(shared + first, min_size(piece, count - first), MPI_FLOAT, MPI_SUM,
-                          leaders));
+    if (rank_in_node == 0) TRY(sum_over_leaders(shared, count));
     // For the other ranks this is the transfer, so it is not timed as waiting.
     atomic_thread_fence(memory_order_seq_cst);
     TRY(MPI_CALL(MPI_Barrier(node)));

@@ -27,7 +27,7 @@ Status node_alloc(Pool *pool, void *address, size_t count, size_t element_bytes)
 // What a rank of the node wrote before this, the others see after it.
 Status node_barrier(void);
 
-// Sums a shared array over the nodes with MPI_Allreduce, between two barriers.
+// Sums a shared array over the nodes, between two barriers.
 Status node_sum_across(float *shared, size_t count);
 
 // Sums a small array over the ranks of this host, however they are grouped into nodes.

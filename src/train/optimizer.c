@@ -36,6 +36,32 @@ double weights_bytes(const Network *network, const TrainingOptions *options, boo
     return (double)arrays * (double)network->floats * sizeof(float);
 }
 
+// This rank's piece of `part`, of those that the ranks of the node take.
+static Range node_piece(Range part) {
+    const Range piece = range_part_aligned(part.count, node_rank(), node_size(), SIMD_FLOATS);
+    return (Range){part.first + piece.first, piece.count};
+}
+
+// A page lies on the socket that first writes to it, so that is left to the thread that will use
+// it.
+static void touch(float *values, Range part) {
+#pragma omp parallel if (part.count >= PARALLEL_FROM)
+    {
+        const Range mine = thread_share(part.count, SIMD_FLOATS);
+        memset(values + part.first + mine.first, 0, mine.count * sizeof *values);
+    }
+}
+
+static Status place_in_memory(const Weights *weights) {
+    const Range all = {0, weights->count};
+    float *const shared[] = {weights->parameters, weights->first_moment, weights->second_moment,
+                             weights->average};
+    for (size_t i = 0; i < COUNT_OF(shared); i++)
+        if (shared[i]) touch(shared[i], node_piece(all));
+    touch(weights->gradients, all);
+    return node_barrier();
+}
+
 Status weights_create(Pool *pool, Weights *weights, const Network *network,
                       const TrainingOptions *options, bool averaged) {
     const size_t count = network->floats;
@@ -46,6 +72,8 @@ Status weights_create(Pool *pool, Weights *weights, const Network *network,
     if (averaged) TRY(NODE_ALLOC(pool, &weights->average, count));
     TRY(NODE_ALLOC(pool, &weights->node_gradients, node_size() * count));
     weights->gradients = weights->node_gradients + node_rank() * count;
+    TRY(sockets_find(pool, &weights->sockets));
+    TRY(place_in_memory(weights));
     return options->optimizer == MUON ? create_muon(pool, weights, network) : OK;
 }
 
@@ -68,11 +96,15 @@ static Rule rule_for(const TrainingOptions *options, Update update) {
     };
 }
 
-// Gives the sum of the gradients of the node's first `ranks`, which is in `sum` unless that is one.
-ALWAYS_INLINE const float *sum_ranks(float *sum, const Weights *weights, int ranks, Range chunk) {
-    const float *so_far = weights->node_gradients + chunk.first;
-    for (int rank = 1; rank < ranks; rank++, so_far = sum) {
-        const float *term = weights->node_gradients + rank * weights->count + chunk.first;
+ALWAYS_INLINE float *gradients_of(const Weights *weights, int rank) {
+    return weights->node_gradients + rank * weights->count;
+}
+
+// Gives the sum of the gradients of `terms`, which is in `sum` unless there is only one.
+ALWAYS_INLINE const float *sum_ranks(float *sum, const Weights *weights, Ranks terms, Range chunk) {
+    const float *so_far = gradients_of(weights, terms.ranks[0]) + chunk.first;
+    for (int t = 1; t < terms.count; t++, so_far = sum) {
+        const float *term = gradients_of(weights, terms.ranks[t]) + chunk.first;
 #pragma omp simd
         for (size_t i = 0; i < chunk.count; i++)
             sum[i] = so_far[i] + term[i];
@@ -135,7 +167,7 @@ typedef enum { KEEP_SUM, STEP_ADAPTIVELY, GATHER_MOMENTUM, FOLLOW_DIRECTIONS, PA
 
 typedef struct {
     Action on_matrices, on_others; // the matrices are Muon's
-    int ranks;                     // of the node, whose gradients are still to be summed
+    Ranks terms;                   // whose gradients are still to be summed
     Rule rule;
 } Sweep;
 
@@ -144,9 +176,9 @@ VECTORISED static void act(const Weights *weights, const Sweep *sweep, Action ac
     for (size_t first = part.first; action != PASS_OVER && first < range_end(part);
          first += CHUNK) {
         const Range chunk = {first, min_size(CHUNK, range_end(part) - first)};
-        float *in_place = weights->node_gradients + first;
+        float *in_place = gradients_of(weights, sweep->terms.ranks[0]) + first;
         const float *gradient =
-            sum_ranks(action == KEEP_SUM ? in_place : sum, weights, sweep->ranks, chunk);
+            sum_ranks(action == KEEP_SUM ? in_place : sum, weights, sweep->terms, chunk);
         if (action == STEP_ADAPTIVELY) {
             adaptive_step(weights, gradient, sweep->rule, chunk);
         } else if (action == GATHER_MOMENTUM) {
@@ -170,51 +202,79 @@ static void sweep_part(const Weights *weights, const Sweep *sweep, Range part) {
         range_overlap((Range){done, weights->count - done}, part));
 }
 
-// Every thread of every rank of the node takes its own part.
-static void sweep_together(const Weights *weights, const Sweep *sweep, Range part) {
-    const Range ours = range_part_aligned(part.count, node_rank(), node_size(), SIMD_FLOATS);
-#pragma omp parallel if (ours.count >= PARALLEL_FROM)
+static void sweep_with_threads(const Weights *weights, const Sweep *sweep, Range part) {
+#pragma omp parallel if (part.count >= PARALLEL_FROM)
     {
-        const Range mine = thread_share(ours.count, SIMD_FLOATS);
-        sweep_part(weights, sweep, (Range){part.first + ours.first + mine.first, mine.count});
+        const Range mine = thread_share(part.count, SIMD_FLOATS);
+        sweep_part(weights, sweep, (Range){part.first + mine.first, mine.count});
     }
 }
 
-static void sum_in_node(const Weights *weights, Range part) {
-    if (node_size() > 1)
-        sweep_together(weights, &(Sweep){KEEP_SUM, KEEP_SUM, .ranks = node_size()}, part);
+// Every thread of every rank of the node takes its own part.
+static void sweep_together(const Weights *weights, const Sweep *sweep, Range part) {
+    sweep_with_threads(weights, sweep, node_piece(part));
+}
+
+// Once the node's gradients are summed, they are in those of its rank 0.
+static const Ranks first_rank = {(const int[]){0}, 1};
+
+// Each socket's ranks sum their gradients into those of the first, so that only one array for each
+// socket is read from afar. Gives the ranks whose gradients remain to be summed.
+static Status sum_in_sockets(Ranks *terms, const Weights *weights, Range part) {
+    const Sockets *sockets = &weights->sockets;
+    const bool is_one_socket = sockets->firsts.count == 1;
+    *terms = is_one_socket ? sockets->mates : sockets->firsts;
+    if (terms->count == node_size()) return OK;
+    const Range piece =
+        range_part_aligned(part.count, sockets->place, sockets->mates.count, SIMD_FLOATS);
+    sweep_with_threads(weights, &(Sweep){KEEP_SUM, KEEP_SUM, .terms = sockets->mates},
+                       (Range){part.first + piece.first, piece.count});
+    return node_barrier();
+}
+
+static void sum_in_node(const Weights *weights, Ranks terms, Range part) {
+    if (terms.count > 1)
+        sweep_together(weights, &(Sweep){KEEP_SUM, KEEP_SUM, .terms = terms}, part);
 }
 
 Status weights_start_early_sum(Weights *weights) {
     if (!weights->early.count) return OK;
+    Ranks terms;
     TRY(node_barrier());
-    sum_in_node(weights, weights->early);
+    TRY(sum_in_sockets(&terms, weights, weights->early));
+    sum_in_node(weights, terms, weights->early);
     TRY(node_barrier());
     return background_sum_start(weights->early_sum);
 }
 
+Range weights_muon_span(const Weights *weights) {
+    if (!weights->matrix_count) return (Range){0};
+    const size_t first = weights->matrices->first;
+    return (Range){first, range_end(weights->matrices[weights->matrix_count - 1]) - first};
+}
+
 // A direction is zero on all nodes but that of its rank, so a sum gives every node all of them.
 static Status move_matrices(Weights *weights, Rule rule) {
-    const size_t first = weights->matrices->first;
-    const Range span = {first, range_end(weights->matrices[weights->matrix_count - 1]) - first};
+    const Range span = weights_muon_span(weights);
     TRY(node_barrier());
     TRY(muon_find_directions(weights->node_gradients, weights->first_moment, weights->muon));
     TRY(node_count() > 1 ? node_sum_across(weights->node_gradients + span.first, span.count)
                          : node_barrier());
-    sweep_together(weights, &(Sweep){FOLLOW_DIRECTIONS, PASS_OVER, 1, rule},
+    sweep_together(weights, &(Sweep){FOLLOW_DIRECTIONS, PASS_OVER, first_rank, rule},
                    (Range){0, weights->count});
     return OK;
 }
 
 Status weights_update(Weights *weights, const TrainingOptions *options, Update update) {
-    Sweep sweep = {GATHER_MOMENTUM, STEP_ADAPTIVELY, node_size(), rule_for(options, update)};
+    Sweep sweep = {GATHER_MOMENTUM, STEP_ADAPTIVELY, .rule = rule_for(options, update)};
+    const Range late = range_rest(weights->count, weights->early);
     TRY(background_sum_finish(weights->early_sum));
     TRY(node_barrier());
+    TRY(sum_in_sockets(&sweep.terms, weights, late));
     if (node_count() > 1) {
-        const Range late = range_rest(weights->count, weights->early);
-        sum_in_node(weights, late);
+        sum_in_node(weights, sweep.terms, late);
         TRY(node_sum_across(weights->node_gradients + late.first, late.count));
-        sweep.ranks = 1;
+        sweep.terms = first_rank;
     }
     sweep_together(weights, &sweep, (Range){0, weights->count});
     if (weights->matrix_count) TRY(move_matrices(weights, sweep.rule));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "comm/background_sum.h"
+#include "comm/sockets.h"
 #include "train/muon.h"
 
 // Flat arrays of `count` floats. All but `gradients` are one copy for the whole node.
@@ -13,6 +14,7 @@ typedef struct {
     float *average;        // NULL if not kept
     float *gradients;      // this rank's term of the sum over ranks
     float *node_gradients; // [node_size x count], which holds `gradients`
+    Sockets sockets;
 
     // With Muon: the places of the matrices that it takes, in rising order.
     Muon *muon;
@@ -36,6 +38,9 @@ Status weights_create(Pool *pool, Weights *weights, const Network *network,
 
 // What weights_create() takes on one node.
 double weights_bytes(const Network *network, const TrainingOptions *options, bool averaged);
+
+// The parameters that Muon's directions span, which each update sums over the nodes a second time.
+Range weights_muon_span(const Weights *weights);
 
 // Collective. Needs only the early gradients.
 Status weights_start_early_sum(Weights *weights);

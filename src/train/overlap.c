@@ -22,9 +22,11 @@ static double gradient_flops(const Network *network, Range layers, size_t rows) 
     return flops;
 }
 
-Status overlap_plan(Pool *pool, Weights *weights, const Network *network, size_t rows) {
+// Gives no layers if none hide enough.
+static Range choose_early_layers(const Network *network, size_t rows) {
+    Range chosen = {0};
     double most_hidden = LEAST_HIDDEN_FLOPS;
-    for (size_t cut = 1; background_sum_is_possible() && cut < network->layer_count; cut++) {
+    for (size_t cut = 1; cut < network->layer_count; cut++) {
         const Range sides[] = {{0, cut}, {cut, network->layer_count - cut}};
         for (int side = 0; side < 2; side++) {
             const Range early = parameters_of(network, sides[side]);
@@ -32,11 +34,19 @@ Status overlap_plan(Pool *pool, Weights *weights, const Network *network, size_t
                                        gradient_flops(network, sides[1 - side], rows));
             if (hidden <= most_hidden) continue;
             most_hidden = hidden;
-            weights->early_layers = sides[side];
-            weights->early = early;
+            chosen = sides[side];
         }
     }
-    if (!weights->early.count) return OK;
+    return chosen;
+}
+
+Status overlap_plan(Pool *pool, Weights *weights, const Network *network, size_t rows) {
+    const Range layers = choose_early_layers(network, rows);
+    bool is_possible = false;
+    if (layers.count) TRY(background_sum_is_possible(&is_possible));
+    if (!is_possible) return OK;
+    weights->early_layers = layers;
+    weights->early = parameters_of(network, layers);
     return background_sum_create(pool, &weights->early_sum,
                                  weights->node_gradients + weights->early.first,
                                  weights->early.count);
