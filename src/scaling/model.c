@@ -21,23 +21,35 @@ static int cores_per_host(Layout layout) {
     return (int)divide_up(layout.ranks, layout.hosts) * layout.threads;
 }
 
-// Ranks of one host sum their gradients through shared memory, which counts as work.
-static double gradient_sums_ms(const Study *study, Link link, int hosts) {
-    const double critic = sizeof(float) * study->critic_parameters;
-    const double generator = sizeof(float) * study->generator_parameters;
-    return 1e3 * (study->critic_steps * link_large_sum_seconds(link, hosts, critic) +
-                  link_large_sum_seconds(link, hosts, generator));
+// Ranks of one host sum through shared memory, which counts as work.
+static double sum_ms(Link link, int hosts, double floats) {
+    return floats > 0 ? 1e3 * link_large_sum_seconds(link, hosts, sizeof(float) * floats) : 0;
 }
 
-// What is left of them where, as at the point `overlapped`, a part travels during the work.
-static double exposed_sums_ms(const Study *study, Link link, Layout layout,
-                              const ScalingPoint *overlapped) {
-    const double all = gradient_sums_ms(study, link, layout.hosts);
+static double step_sums_ms(const Study *study, Link link, int hosts, double critic_floats,
+                           double generator_floats) {
+    return study->critic_steps * sum_ms(link, hosts, critic_floats) +
+           sum_ms(link, hosts, generator_floats);
+}
+
+// What is left of the gradients' sums where, as at `overlapped`, a part travels during the work.
+static double exposed_gradients_ms(const Study *study, Link link, Layout layout,
+                                   const ScalingPoint *overlapped) {
+    const double all = step_sums_ms(study, link, layout.hosts, study->critic_parameters,
+                                    study->generator_parameters);
     if (!overlapped || shard_of(layout) < shard_of(overlapped->layout)) return all;
     const double *values = overlapped->values;
     const double early = 1e3 * link_large_sum_seconds(link, layout.hosts, 1e6 * values[OVERLAP_MB]);
     const double window = values[OVERLAP_MS] * shard_of(layout) / shard_of(overlapped->layout);
     return all - fmin(all, fmin(early, window));
+}
+
+// Muon's directions follow from the summed gradients, so no work can hide them.
+static double exposed_sums_ms(const Study *study, Link link, Layout layout,
+                              const ScalingPoint *overlapped) {
+    return exposed_gradients_ms(study, link, layout, overlapped) +
+           step_sums_ms(study, link, layout.hosts, study->critic_directions,
+                        study->generator_directions);
 }
 
 // What the point's own link does not explain, which includes waiting for slower ranks.

@@ -1,5 +1,6 @@
-// The cost model: a step is a rank's own work, the sums of the gradients between hosts, and the
-// small sums of batch norm and the losses. The work is a fixed part and a part for each sample.
+// The cost model: a step is a rank's own work, the sums of the gradients and of Muon's directions
+// between hosts, and the small sums of batch norm and the losses. The work is a fixed part and a
+// part for each sample.
 #pragma once
 
 #include "comm/link.h"

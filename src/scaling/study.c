@@ -72,10 +72,16 @@ static Status find_study(Pool *pool, Study **study, Studies *all, json_t *result
                        "generator_parameters", &found.generator_parameters, "critic_parameters",
                        &found.critic_parameters))
         return FAIL("%s", error.text);
-    if (found.critic_steps < 1 || found.generator_parameters < 1 || found.critic_parameters < 1)
+    // Results from before Muon lack these.
+    if (json_unpack_ex(result, &error, 0, "{s?F s?F}", "generator_directions",
+                       &found.generator_directions, "critic_directions", &found.critic_directions))
+        return FAIL("%s", error.text);
+    if (found.critic_steps < 1 || found.generator_parameters < 1 || found.critic_parameters < 1 ||
+        found.generator_directions < 0 || found.critic_directions < 0)
         return FAIL("its critic steps or parameters cannot be right");
-    TRY(pool_format(pool, &found.identity, "%s %s %.0f %.0f %.0f %.0f", workload, loss, norm_group,
-                    found.critic_steps, found.generator_parameters, found.critic_parameters));
+    TRY(pool_format(pool, &found.identity, "%s %s %.0f %.0f %.0f %.0f %.0f", workload, loss,
+                    norm_group, found.critic_steps, found.generator_parameters,
+                    found.critic_parameters, found.generator_directions + found.critic_directions));
     for (size_t i = 0; i < all->count; i++) {
         *study = &all->studies[i];
         if (strcmp((*study)->identity, found.identity) == 0) return OK;

@@ -37,7 +37,8 @@ typedef struct {
     const char *name; // unique, and safe as a file name or in a spreadsheet
     const char *identity;
     double critic_steps, generator_parameters, critic_parameters;
-    ScalingPoint *points; // ordered by layout
+    double generator_directions, critic_directions; // the floats that Muon sums after the gradients
+    ScalingPoint *points;                           // ordered by layout
     size_t count, capacity;
 } Study;
 

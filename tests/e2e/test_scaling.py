@@ -7,7 +7,7 @@ import subprocess
 from xml.etree import ElementTree
 
 import pytest
-from program import ENVIRONMENT, PROGRAM, ROOT, error_of, run
+from program import ENVIRONMENT, PROGRAM, ROOT, error_of, run, run_json
 
 CRITIC, GENERATOR, SMALL_SUMS = 1_000_000, 2_000_000, 40
 
@@ -92,6 +92,27 @@ def test_overlap_hides_no_more_than_the_work_beside_it_or_its_own_size(tmp_path,
     for ranks, hidden in [(2, hidden_ms), (16, 0)]:
         expected = result(ranks, 64, gbits)["step_ms"] - hidden
         assert float(rows["strong", ranks]["step_ms"]) == pytest.approx(expected, abs=0.2)
+
+
+def test_muons_directions_are_summed_as_well(tmp_path):
+    def with_muon(ranks, batch, gbits=1.0):
+        plain = result(ranks, batch, gbits, critic_directions=500_000, generator_directions=10**6)
+        bits = 2 * (ranks - 1) / ranks * 32 * (5 * 500_000 + 10**6)
+        second_sums = bits / (gbits * 1e6) + 0.05 * math.ceil(math.log2(ranks)) * 2 * 6
+        return plain | {"step_ms": plain["step_ms"] + second_sums}
+
+    analyse(tmp_path, [with_muon(each["ranks"], each["batch"]) for each in STUDY], "--link", 25)
+    predicted = float(rows_of(tmp_path / "predicted.csv")["strong", 64]["step_ms"])
+    assert predicted == pytest.approx(with_muon(64, 64, 25)["step_ms"], 1e-4)
+
+
+def test_bench_counts_muons_directions():
+    options = "bench table-gp --width 16 --seconds 0 --threads 1 --optimizer".split()
+    muon, adam = run_json(*options, "muon"), run_json(*options, "adam")
+    # Muon takes two matrices of 16 x 16 in each, and the first one; a generator's last one too.
+    assert muon["critic_directions"] >= (10 + 2 * 16) * 16
+    assert muon["generator_directions"] >= (32 + 2 * 16 + 10) * 16
+    assert adam["critic_directions"] == adam["generator_directions"] == 0
 
 
 def test_oversubscribed_points_are_flagged_and_not_fitted(tmp_path):
