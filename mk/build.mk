@@ -12,7 +12,9 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wvla
 WARNINGS += $(if $(call defines,stddef.h,__clang__),-Wno-pass-failed)
 # No fused multiply-add, so that every CPU rounds an update alike. The others let loops vectorise.
 OPTIMISE := -O3 -ffp-contract=off -fno-math-errno -fno-trapping-math
-COMPILE := $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(OPTIMISE) -fPIC -fvisibility=hidden $(CFLAGS)
+# With a section for each function, libwgan.so can leave out those that only training calls.
+FOR_LIBRARY := -fPIC -fvisibility=hidden -ffunction-sections -fdata-sections
+COMPILE := $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(OPTIMISE) $(FOR_LIBRARY) $(CFLAGS)
 LIBS := $(LIBRARY_LIBS) $(LDLIBS)
 
 # $(call announce,VERB) starts a recipe's line, and prints the verb and the target in its place.
@@ -39,9 +41,20 @@ $(PROGRAM): $(call objects_of,$(filter src/cli/%,$(SOURCES))) $(CORE)
 $(CORE): $(call objects_of,$(filter-out src/cli/%,$(SOURCES)))
 	$(call announce,AR) rm -f $@ && $(AR) qcs $@ $^
 
-$(BUILD)/$(SONAME): FFTW_LIBS :=
-$(BUILD)/$(SONAME): $(API_OBJECTS) $(CORE) mk/libwgan.map
-	$(LINK) -shared -Wl,-soname,$(SONAME),--version-script,mk/libwgan.map
+$(BUILD)/without_comm.a: $(call objects_of,$(filter-out src/cli/% src/comm/%,$(SOURCES)))
+	$(call announce,AR) rm -f $@ && $(AR) qcsT $@ $^
+
+# The parallel HDF5 brings MPI, and Debian's shared ones bring curl and its 30 libraries. Sampling
+# needs neither, so libwgan.so takes in a static serial HDF5. Not every build of that can go into a
+# shared library, and then the program's HDF5 serves.
+LINK_SHARED = $(CC) -fopenmp $(CFLAGS) $(LDFLAGS) -shared -o $@ \
+    -Wl,-soname,$(SONAME),--version-script,mk/libwgan.map,--gc-sections,--as-needed \
+    $(filter-out %/static_hdf5.o %.map,$^)
+WITH_STATIC_HDF5 = -Wl,-z,defs,--wrap=stdout,--wrap=stderr $(filter %/static_hdf5.o,$^) $(STATIC_HDF5)
+$(BUILD)/$(SONAME): $(API_OBJECTS) $(call objects_of,$(wildcard mk/libwgan/*.c)) \
+    $(BUILD)/without_comm.a mk/libwgan.map
+	$(call announce,LD) $(if $(STATIC_HDF5),$(LINK_SHARED) $(WITH_STATIC_HDF5) $(LIBS) \
+	    2>$(BUILD)/static_hdf5.log ||) $(LINK_SHARED) $(LIBS)
 
 $(BUILD)/libwgan.so: $(BUILD)/$(SONAME)
 	@ln -sf $(SONAME) $@

@@ -41,6 +41,12 @@ else
 HDF5 := $(call library,hdf5,hdf5-$(if $(findstring mpich,$(MPI_FLAGS)),mpich,openmpi) hdf5)
 endif
 
+# Debian's serial HDF5 has the version of its parallel one, whose headers are then right for both.
+ifndef WGAN_OWN_LIBRARIES
+DEBIAN_HDF5 := $(wildcard /usr/lib/$(shell $(CC) -print-multiarch 2>/dev/null)/libhdf5_serial.a)
+STATIC_HDF5 ?= $(if $(DEBIAN_HDF5),$(DEBIAN_HDF5) -lsz)
+endif
+
 # oneDNN is optional: its matrix product is faster than OpenBLAS's on the shapes of small batches.
 # A build on another runtime than OpenMP would start threads of its own.
 ifndef DNNL

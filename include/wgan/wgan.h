@@ -61,6 +61,14 @@ WGAN_API int wgan_sample(const wgan_model *model, double *samples, size_t count,
 WGAN_API int wgan_draw_conditions(const wgan_model *model, double *conditions, size_t count,
                                   uint64_t seed, uint64_t first);
 
+/* Fills low[condition_size] and high[condition_size] with the range that the model was trained on.
+ */
+WGAN_API int wgan_condition_range(const wgan_model *model, double *low, double *high);
+
+/* Fails if one of conditions[count][condition_size] is outside that range, and says which value.
+ * wgan_sample() accepts such a condition, but its sample is then a guess. */
+WGAN_API int wgan_check_conditions(const wgan_model *model, const double *conditions, size_t count);
+
 /* Fills scores[count] with the critic's values. A conditional model needs `conditions`. */
 WGAN_API int wgan_score(const wgan_model *model, float *scores, size_t count, const double *samples,
                         const double *conditions);

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "api/draw.h"
+#include "data/encoding/condition_range.h"
 #include "kernel/threads.h"
 #include "store/hdf5_call.h"
 
@@ -175,6 +176,33 @@ int wgan_draw_conditions(const wgan_model *model, double *conditions, size_t cou
                condition_draw(&model->model->codec->condition, seed, first + i),
                width * sizeof *conditions);
     return 0;
+}
+
+static Status give_range(const wgan_model *model, double *low, double *high) {
+    TRY(check_model(model));
+    if (!wgan_condition_size(model)) return FAIL("the model is not conditional");
+    if (!low || !high) return FAIL("the output is NULL");
+    condition_range(low, high, &model->model->codec->condition);
+    return OK;
+}
+
+int wgan_condition_range(const wgan_model *model, double *low, double *high) {
+    return give_range(model, low, high) == OK ? 0 : -1;
+}
+
+static Status check_range(const wgan_model *model, const double *conditions, size_t count) {
+    TRY(check_model(model));
+    if (count && !conditions) return FAIL("the conditions are NULL");
+    TRY(check_indices(model, 0, count));
+    TRY(check_conditions(model, conditions, count));
+    const Condition *condition = &model->model->codec->condition;
+    for (size_t number = 0; number < condition->numbers; number++)
+        TRY(condition_check_range(condition, number, conditions, count));
+    return OK;
+}
+
+int wgan_check_conditions(const wgan_model *model, const double *conditions, size_t count) {
+    return check_range(model, conditions, count) == OK ? 0 : -1;
 }
 
 typedef struct {

@@ -14,7 +14,7 @@ typedef struct {
 typedef struct Runner Runner;
 struct Runner {
     Pass pass;
-    Range block; // the last that was run, whose inputs and outputs are still there
+    Range block;        // the last that was run, whose inputs and outputs are still there
     size_t *piece_rows; // for each layer; NULL until runner_run_rows() first needs them
     Habit habit;
     Pool pool;

@@ -1,7 +1,10 @@
 """libwgan, through its two examples and through ctypes."""
 
+import os
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -101,6 +104,75 @@ assert not (whole == other_seed).all(axis=(1, 2, 3)).any()
 @needs_plain_library
 def test_small_calls_give_the_bits_of_one_large_call(model):
     run_python(PIECEMEAL, model[0])
+
+
+LONE = """
+import sys
+from sample import library, np, sample
+
+whole = sample(sys.argv[1], 600, 1)
+model, out = library.wgan_open(sys.argv[1].encode()), np.empty_like(whole[:3])
+rng = np.random.default_rng(0)
+for first in [*rng.permutation(np.arange(256, 512)).tolist(), *range(500, 530)]:
+    count = 1 if first % 5 else 3
+    assert not library.wgan_sample(model, out.ctypes.data, count, 1, first, None, None)
+    np.testing.assert_array_equal(out[:count], whole[first : first + count])
+"""
+
+
+@needs_plain_library
+@pytest.mark.parametrize("networks", ["mlp 600", "dcgan 16", "resnet 8"])
+def test_a_lone_sample_has_the_bits_that_it_has_in_bulk(networks, tmp_path):
+    arch, width = networks.split()
+    np.save(tmp_path / "maps.npy", np.random.default_rng(0).normal(size=(20, 16, 16)))
+    options = ("--arch", arch, "--width", width, "--steps", 1, "--batch", 4)
+    run("--data", tmp_path / "maps.npy", "--out", tmp_path, *options)
+    run_python(LONE, tmp_path)
+
+
+@pytest.mark.skipif(
+    not any(Path("/usr/lib").glob("*/libhdf5_serial.a")) or "WGAN_OWN_LIBRARIES" in os.environ,
+    reason="there is no static serial HDF5",
+)
+@needs_plain_library
+def test_the_library_loads_neither_mpi_nor_what_reads_files():
+    if (BUILD / "static_hdf5.log").read_text().count("H5"):
+        pytest.skip("this system's static HDF5 cannot go into a shared library")
+    loaded = subprocess.check_output(["ldd", LIBRARY], text=True)
+    assert "libopenblas" in loaded
+    assert not re.findall("mpi|hdf5|curl|png|jpeg|tiff|fftw|protobuf", loaded)
+
+
+OUT_OF_RANGE = """
+import sys
+from ctypes import c_size_t, c_void_p
+from sample import library, np
+
+model = c_void_p(library.wgan_open(sys.argv[1].encode()))
+low, high = np.zeros(2), np.zeros(2)
+assert library.wgan_condition_range(model, low.ctypes, high.ctypes) == 0
+assert list(low) == [0, 10] and list(high) == [1, 30]
+
+def check(*conditions):
+    values = np.array(conditions, float)
+    return library.wgan_check_conditions(model, values.ctypes, c_size_t(len(values)))
+
+assert check([0, 10], [1, 30]) == 0
+assert check([0, 10], [1, -1]) == -1
+assert b"energy = -1 is outside the training range, 10 to 30" in library.wgan_error()
+assert check([0, 30.5]) == check([2, 20]) == check([0, np.nan]) == -1
+assert library.wgan_check_conditions(model, None, c_size_t(1)) == -1
+assert library.wgan_condition_range(None, low.ctypes, high.ctypes) == -1
+"""
+
+
+@needs_plain_library
+def test_a_caller_can_learn_that_a_condition_is_out_of_range(tmp_path):
+    np.save(tmp_path / "x.npy", np.random.default_rng(0).normal(size=(60, 3)))
+    rows = [f"{kind},{energy}" for kind in ("photon", "pion") for energy in (10, 20.5, 30)] * 10
+    (tmp_path / "c.csv").write_text("\n".join(["particle,energy", *rows]))
+    run("--data", tmp_path / "x.npy", "--condition", tmp_path / "c.csv", "--out", tmp_path, *QUICK)
+    run_python(OUT_OF_RANGE, tmp_path)
 
 
 SCORED_ALONE = """

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/log.h"
+#include "data/encoding/condition_range.h"
 #include "data/formats/format.h"
 #include "data/sets/condition_fit.h"
 #include "data/values/cell.h"
@@ -68,18 +69,9 @@ static Status read_file(Pool *pool, Labels *labels, const Condition *condition, 
 }
 
 static void warn_outside_range(const Labels *labels, const Condition *condition) {
-    const size_t width = condition_value_count(condition);
-    for (size_t number = 0; number < condition->numbers; number++) {
-        const Transform *range = &condition->transforms[number];
-        const size_t at = condition_first_number(condition) + number;
-        for (size_t row = 0; row < labels->rows; row++) {
-            const double value = labels->values[row * width + at];
-            if (value >= range->low && value <= range->high) continue;
-            log_warning("%s = %g is outside the training range, %g to %g, so the model is guessing",
-                        condition->names[at], value, range->low, range->high);
-            break;
-        }
-    }
+    for (size_t number = 0; number < condition->numbers; number++)
+        if (condition_check_range(condition, number, labels->values, labels->rows) != OK)
+            log_warning("%s", status_message());
 }
 
 Status labels_parse(Pool *pool, Labels *labels, const Condition *condition, const char *text) {
