@@ -50,6 +50,9 @@ int fcntl(int descriptor, int command, ...) {
     va_end(rest);
     if (!has_fault("no-locks") || (command != F_SETLK && command != F_SETLKW))
         return (int)syscall(SYS_fcntl, descriptor, command, argument);
+    char link[32], path[PATH_MAX] = "";
+    snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
+    if (readlink(link, path, sizeof path - 1) > 0) fprintf(stderr, "no lock on %s\n", path);
     errno = ENOLCK;
     return -1;
 }

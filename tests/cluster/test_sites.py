@@ -49,7 +49,9 @@ def test_mpi_io_writes_to_any_folder(tmp_path, mpi_io, name, fault):
     site = with_fault(f"{fault},told-opens") | {"OMPI_MCA_io": mpi_io}
     folder = tmp_path / name
     with Job(*TINY, "--steps", 1, "--out", folder, ranks=2, **site) as job:
-        assert re.search(r"MPI-IO: .*/checkpoint-000000001\.h5", job.finish(0)[1])
+        said = job.finish(0)[1]
+    assert re.search(r"MPI-IO: .*/checkpoint-000000001\.h5", said)
+    assert not re.search(r"no lock on .*partial\n", said)  # which some releases pass over
     output_of("sample", folder, "-n", 99, "-o", folder / f"{name}.h5", ranks=2, **site)
     with h5py.File(folder / f"{name}.h5") as file:
         assert file["samples"].shape == (99, 2)
