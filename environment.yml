@@ -15,6 +15,8 @@ dependencies:
   - libpng
   - libjpeg-turbo
   - libexif
+  - libtiff
+  - libzip
   - zlib
   - xxhash
   - jansson
@@ -28,3 +30,5 @@ dependencies:
   - h5py
   - pillow
   - pandas
+  - openpyxl
+  - tifffile

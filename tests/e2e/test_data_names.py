@@ -36,7 +36,7 @@ def count_of(data, cwd=None):
 
 
 FOREIGN = {
-    **{name: as_image(name.upper()) for name in ("TIFF", "GIF", "BMP", "PDF")},
+    **{name: as_image(name.upper()) for name in ("GIF", "BMP", "PDF")},
     "WebP": b"RIFF\x24\0\0\0WEBPVP8 ",
     "nccopy": b"CDF\1\0\0\0\0",
     "CDF-5": b"CDF\5\0\0\0\0",
@@ -92,7 +92,7 @@ def test_a_folder_does_not_lose_its_other_images(tmp_path):
     save_images(tmp_path, 20)
     save_images(tmp_path, 1, "gif")
     assert "0.gif is a GIF image" in run("info", tmp_path).stderr
-    save_images(tmp_path, 20, "tif")
+    save_images(tmp_path, 20, "bmp")
     (tmp_path / "1.2.840.7").write_bytes(FOREIGN["DICOM"])
     assert "22 of its 42 images" in error_of("info", tmp_path, ranks=2)
     assert count_of(tmp_path / "*.png") == 20

@@ -7,6 +7,7 @@
 #include <zlib.h>
 
 #include "data/formats/storage.h"
+#include "data/formats/zip_member.h"
 
 enum { GZIP_BUFFER = 1 << 16, LARGEST_READ = 1 << 30, BEST_GZIP_RATIO = 1032 };
 
@@ -15,6 +16,7 @@ struct BinaryFile {
     int descriptor;
     uint64_t size;
     bool is_gzipped;
+    ZipMember *member; // if it is in a zip archive, in place of `stream` and `descriptor`
 };
 
 static void close_stream(void *stream) {
@@ -42,6 +44,14 @@ Status binary_open(Pool *pool, BinaryFile **opened, const char *path) {
     return OK;
 }
 
+Status binary_open_in_zip(Pool *pool, BinaryFile **opened, const char *path, const char *name) {
+    TRY(POOL_ALLOC(pool, opened, 1));
+    BinaryFile *file = *opened;
+    TRY(zip_member_open(pool, &file->member, path, name));
+    file->size = zip_member_size(file->member);
+    return OK;
+}
+
 Status binary_read_next(BinaryFile *file, void *out, size_t *length, size_t wanted) {
     *length = gzfread(out, 1, wanted, file->stream);
     int code;
@@ -60,6 +70,7 @@ static Status read_gzipped_at(BinaryFile *file, void *out, uint64_t offset, size
 }
 
 Status binary_read_at(BinaryFile *file, void *out, uint64_t offset, size_t bytes) {
+    if (file->member) return zip_member_read(file->member, out, offset, bytes);
     if (file->is_gzipped) return read_gzipped_at(file, out, offset, bytes);
     for (size_t done = 0; done < bytes;) {
         const ssize_t length = pread(file->descriptor, (char *)out + done,
@@ -110,14 +121,15 @@ Status binary_attach_array(Pool *pool, Array *array, BinaryFile *file, BinaryLay
     BinaryArray *binary;
     TRY(POOL_ALLOC(pool, &binary, 1));
     *binary = (BinaryArray){file, layout};
+    const bool is_deflated = file->member && zip_member_is_compressed(file->member);
     array->storage = (Storage){.shape = layout.shape,
                                .is_reversed = layout.is_fortran_order,
-                               .is_stream = file->is_gzipped,
+                               .is_stream = file->is_gzipped || is_deflated,
                                .read = read_box,
                                .state = binary};
     for (int axis = 0; layout.is_fortran_order && axis < layout.shape.axes; axis++)
         array->storage.shape.extent[axis] = layout.shape.extent[layout.shape.axes - 1 - axis];
-    array->extent.is_known = !file->is_gzipped;
+    array->extent.is_known = !file->is_gzipped && !file->member;
     array->extent.descriptor = file->descriptor;
     array->extent.offset = layout.offset;
     TRY(storage_attach(array, request));

@@ -7,6 +7,9 @@ typedef struct BinaryFile BinaryFile;
 
 Status binary_open(Pool *pool, BinaryFile **file, const char *path);
 
+// An array of a .npz file (see zip_member.h), which only binary_read_at() reads.
+Status binary_open_in_zip(Pool *pool, BinaryFile **file, const char *path, const char *name);
+
 // Gives the next bytes, and fewer than `wanted` only at the end.
 Status binary_read_next(BinaryFile *file, void *out, size_t *length, size_t wanted);
 

@@ -37,9 +37,6 @@ static const Row rows[] = {
     {{"a DICOM image", "save it as 16-bit PNG, NPY or HDF5", true},
      .extensions = {".dcm", ".dicom", ".ima"},
      {AT(128, "DICM")}},
-    {{"a TIFF image", "convert it to PNG, which keeps 16 bits, or save it as NPY or HDF5", true},
-     .extensions = {".tif", ".tiff"},
-     {AT(0, "II*\0"), AT(0, "MM\0*"), AT(0, "II+\0"), AT(0, "MM\0+")}},
     {{"a GIF image", to_png, true}, .extensions = {".gif"}, {AT(0, "GIF87a"), AT(0, "GIF89a")}},
     {{"a WebP image", to_png, true}, .extensions = {".webp"}, {AT(8, "WEBPVP8")}},
     {{"a HEIF or AVIF image", to_png, true},
@@ -127,7 +124,7 @@ static const Row rows[] = {
     {{"a Git LFS pointer", "git lfs pull fetches the data", false},
      .signatures = {AT(0, "version https://git-lfs")}},
 
-    {{"a zip archive, such as .xlsx, .npz or .pt", "unpack it, or save it as CSV or NPY", false},
+    {{"a zip archive, such as .xlsx or .pt", "unpack it, or save it as CSV or NPY", false},
      .signatures = {AT(0, "PK\3\4")}},
     {{"a tar archive", unpack, false}, .extensions = {".tar"}, {AT(257, "ustar")}},
     {{"a 7-Zip archive", unpack, false}, .signatures = {AT(0, "7z\xBC\xAF")}},

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 
 typedef struct {
-    const char *name;   // such as "a TIFF image"
+    const char *name;   // such as "a GIF image"
     const char *advice; // the way out
     bool is_image;
 } ForeignFormat;

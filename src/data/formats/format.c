@@ -8,12 +8,14 @@
 #include "data/formats/binary_file.h"
 #include "data/formats/foreign.h"
 #include "data/formats/pattern.h"
+#include "data/formats/tiff_file.h"
 #include "data/formats/toy.h"
+#include "data/formats/zip_member.h"
 
 // The first that recognises a file reads it. Text comes after these, as almost anything passes for
 // it.
-static const Format *const binary_formats[] = {&npy_format, &idx_format, &images_format,
-                                               &hdf5_format};
+static const Format *const binary_formats[] = {&npy_format,        &npz_format,    &idx_format,
+                                               &tiff_stack_format, &images_format, &hdf5_format};
 
 // Far past any disk, and small enough that no count of bytes overflows.
 static const size_t most_values_in_a_file = (size_t)1 << 56;
@@ -58,6 +60,9 @@ static Status recognise_file(const Format **format, const char *path) {
     TRY(read_start(start, path));
     // This comes first, or a tar archive would pass for the first HDF5 file in it.
     const ForeignFormat *foreign = foreign_format_of_file(path);
+    if (foreign && !npz_format.recognises(path, start)) return fail_as_foreign(foreign);
+    // The raw files of cameras and microscopes start as TIFF does.
+    foreign = tiff_is_recognised(start) ? foreign_format_of_name(path) : NULL;
     if (foreign) return fail_as_foreign(foreign);
     const Format *promised = NULL;
     for (size_t i = 0; i < COUNT_OF(binary_formats); i++) {
@@ -73,8 +78,8 @@ static Status recognise_file(const Format **format, const char *path) {
     if (!is_binary && csv_format.recognises(path, start)) return OK;
     foreign = foreign_format_of_name(path);
     if (foreign) return fail_as_foreign(foreign);
-    return FAIL(
-        "it is binary, but not NPY, IDX, HDF5, PNG or JPEG; save it as one of those, or as CSV");
+    return FAIL("it is binary, but not NPY, NPZ, IDX, HDF5, PNG, JPEG or TIFF; save it as one of "
+                "those, or as CSV");
 }
 
 static Status recognise(const Format **format, const char *path) {
@@ -119,8 +124,9 @@ static Status locate(Pool *pool, Location *location) {
     }
     TRY(find_files(pool, location));
     TRY(recognise(&location->format, location->paths[0]));
-    if (location->inner && location->format != &hdf5_format)
-        return FAIL("it is %s, and only HDF5 has datasets", location->format->name);
+    if (location->inner && location->format != &hdf5_format && location->format != &npz_format)
+        return FAIL("it is %s, and only HDF5 and NPZ have parts with names",
+                    location->format->name);
     return OK;
 }
 

@@ -1,4 +1,4 @@
-// What image_file.c asks of the decoders of PNG and JPEG.
+// What image_file.c asks of the decoders of PNG, JPEG and TIFF.
 #pragma once
 
 #include "data/formats/image_file.h"
@@ -6,6 +6,7 @@
 typedef struct {
     Image image;
     ImageOrigin origin;
+    TiffPage page; // of a TIFF
 } Decoded;
 
 // A decoder reads the header, and then the pixels if they are wanted. It ignores gamma.
@@ -17,6 +18,9 @@ typedef struct {
 
 typedef Status ImageDecoder(Pool *pool, Decoded *decoded, FILE *file, Demand demand);
 ImageDecoder image_decode_png, image_decode_jpeg;
+
+// libtiff opens its files itself.
+Status image_decode_tiff(Pool *pool, Decoded *decoded, const char *path, Demand demand);
 
 // Refuses a size past the limit.
 Status image_check_size(ImageSize size);

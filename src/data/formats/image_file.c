@@ -16,7 +16,7 @@ static ImageDecoder *find_decoder(const unsigned char start[4]) {
 }
 
 bool image_is_recognised(const unsigned char start[4]) {
-    return find_decoder(start) != NULL;
+    return find_decoder(start) != NULL || tiff_is_recognised(start);
 }
 
 Status image_check_size(ImageSize size) {
@@ -39,14 +39,16 @@ int image_orientation(const unsigned char *exif, size_t bytes) {
 static Status fail_as_no_image(const char *path) {
     const ForeignFormat *foreign = foreign_format_of_file(path);
     if (foreign) return FAIL("it is %s, in spite of its name; %s", foreign->name, foreign->advice);
-    return FAIL("it is neither PNG nor JPEG");
+    return FAIL("it is not PNG, JPEG or TIFF");
 }
 
 static Status decode(Pool *pool, Decoded *decoded, const char *path, Demand demand) {
     FILE *file;
     unsigned char start[4];
     TRY(file_open(pool, &file, path, "rbe"));
-    ImageDecoder *decoder = fread(start, sizeof start, 1, file) ? find_decoder(start) : NULL;
+    if (fread(start, sizeof start, 1, file) != 1) return fail_as_no_image(path);
+    if (tiff_is_recognised(start)) return image_decode_tiff(pool, decoded, path, demand);
+    ImageDecoder *decoder = find_decoder(start);
     if (!decoder) return fail_as_no_image(path);
     if (fseek(file, 0, SEEK_SET) != 0) return FAIL_ERRNO("reading failed");
     *decoded = (Decoded){.image = {.type = VALUE_UINT8, .orientation = UPRIGHT}};
@@ -63,7 +65,7 @@ Status image_read_header(ImageHeader *header, const char *path) {
     TRY(decode_named(&scratch, &decoded, path, (Demand){.wants_pixels = false}));
     const Image *image = &decoded.image;
     *header = (ImageHeader){image_size_turned(image->size, image->orientation), image->type,
-                            decoded.origin};
+                            decoded.origin, decoded.page};
     return OK;
 }
 
@@ -88,6 +90,7 @@ Status image_read(void *pixels, const ImageForm *form, const char *path) {
     Decoded decoded = {0};
     TRY(decode_named(&scratch, &decoded, path, demand));
     Image *image = &decoded.image;
+    if (decoded.page.is_measured) return FAIL("%s has changed since it was listed", path);
     if (image->type != form->type) TRY(image_widen(&scratch, image));
     if (channels_have_alpha(image->size.channels)) {
         if (channels_have_alpha(form->size.channels))
@@ -96,4 +99,14 @@ Status image_read(void *pixels, const ImageForm *form, const char *path) {
             image_composite(image);
     }
     return image_fit(pixels, form->size, image);
+}
+
+Status image_read_measured(void *values, const TiffPage *first, const char *path) {
+    SCOPED_POOL(scratch);
+    Decoded decoded = {0};
+    TRY(decode_named(&scratch, &decoded, path, (Demand){.wants_pixels = true}));
+    if (!decoded.image.pixels || tiff_check_alike(&decoded.page, first) != OK)
+        return FAIL("%s has changed since it was listed", path);
+    memcpy(values, decoded.image.pixels, image_bytes(&decoded.image));
+    return OK;
 }

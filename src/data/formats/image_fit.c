@@ -152,6 +152,55 @@ Status image_fit(void *pixels, ImageSize size, const Image *image) {
     return OK;
 }
 
+// `old` is [height][width][channels], and `row` has room for one of its rows.
+static void blend_measured_rows(double *row, const double *old, size_t length, const Taps *taps) {
+    memset(row, 0, length * sizeof *row);
+    for (size_t k = 0; k < taps->span.count; k++)
+        for (size_t i = 0; i < length; i++)
+            row[i] += taps->weights[k] * old[(taps->span.first + k) * length + i];
+}
+
+// The filter rings at edges, which must not make a density negative.
+static void keep_in_range(double *values, size_t count, const double *old, size_t old_count,
+                          size_t stride) {
+    double low = INFINITY, high = -INFINITY;
+    for (size_t i = 0; i < old_count; i++) {
+        low = fmin(low, old[i * stride]);
+        high = fmax(high, old[i * stride]);
+    }
+    for (double *value = values; value < values + count * stride; value += stride)
+        if (isfinite(*value)) *value = fmin(fmax(*value, low), high);
+}
+
+Status image_fit_measured(void *out, ImageSize size, const Image *image) {
+    const ImageSize from = image->size;
+    const size_t channels = from.channels, length = from.width * channels;
+    const size_t pixels = size.width * size.height;
+    const double scale =
+        fmin((double)from.width / (double)size.width, (double)from.height / (double)size.height);
+    SCOPED_POOL(scratch);
+    Taps *across, *down;
+    double *old, *row, *values;
+    TRY(make_taps(&scratch, &across, from.width, size.width, scale));
+    TRY(make_taps(&scratch, &down, from.height, size.height, scale));
+    TRY(POOL_ALLOC(&scratch, &old, from.height * length));
+    TRY(POOL_ALLOC(&scratch, &row, length));
+    TRY(POOL_ALLOC(&scratch, &values, pixels * channels));
+    values_widen(old, image->pixels, image->type, from.height * length);
+    for (size_t y = 0; y < size.height; y++) {
+        blend_measured_rows(row, old, length, &down[y]);
+        for (size_t x = 0; x < size.width; x++)
+            blend_measured_rows(values + (y * size.width + x) * channels, row, channels,
+                                &across[x]);
+    }
+    for (size_t channel = 0; channel < channels; channel++)
+        keep_in_range(values + channel, pixels, old + channel, from.width * from.height, channels);
+    for (size_t i = 0; value_type_is_whole(image->type) && i < pixels * channels; i++)
+        values[i] = nearbyint(values[i]);
+    values_narrow(out, values, image->type, pixels * channels);
+    return OK;
+}
+
 Status image_parse_size(ImageSize *size, const char *text) {
     char *end;
     size->width = size->height = strtoul(text, &end, 10);

@@ -33,11 +33,15 @@ typedef struct {
     const char *skipped_run; // the last folder that was left out as a run's
 } Walk;
 
+static bool is_named_as_tiff(const char *path) {
+    return path_has_extension(path, ".tif") || path_has_extension(path, ".tiff");
+}
+
 bool path_is_named_as_image(const char *path) {
     static const char *const extensions[] = {".png", ".jpg", ".jpeg", ".jpe", ".jfif"};
     for (size_t i = 0; i < COUNT_OF(extensions); i++)
         if (path_has_extension(path, extensions[i])) return true;
-    return false;
+    return is_named_as_tiff(path);
 }
 
 static size_t folder_length(const char *path) {
@@ -66,7 +70,7 @@ static const ForeignFormat *unread_image_format(const char *path) {
         has_extension ? foreign_format_of_name(path) : foreign_format_of_file(path);
     if (format || has_extension) return format && format->is_image ? format : NULL;
     static const ForeignFormat unnamed = {"an image without an extension",
-                                          "add .png or .jpg to its name", true};
+                                          "add .png, .jpg or .tif to its name", true};
     ImageHeader header;
     return image_read_header(&header, path) == OK ? &unnamed : NULL;
 }
@@ -158,7 +162,8 @@ typedef struct {
 static Status read_header(void *context, size_t i) {
     const HeaderReading *reading = context;
     const char *path = reading->images[i].path;
-    if (reading->skips_jpeg && !path_has_extension(path, ".png")) return OK;
+    const bool is_jpeg = !path_has_extension(path, ".png") && !is_named_as_tiff(path);
+    if (reading->skips_jpeg && is_jpeg) return OK;
     return image_read_header(&reading->headers[i], path);
 }
 
@@ -209,14 +214,26 @@ static void keep_users_images(ImageList *list, const Walk *walk, const Location 
                  walk->count - list->count);
 }
 
+// A run of checkpoint format 1 must find the images that it was trained on, and it read no TIFF.
+static void pass_over_tiff(Walk *walk) {
+    size_t kept = 0;
+    for (size_t i = 0; i < walk->count; i++)
+        if (!is_named_as_tiff(walk->images[i].path)) walk->images[kept++] = walk->images[i];
+    if (kept == 0 || kept == walk->count) return;
+    log_warning("passed over %zu TIFF images, as this run did when it started", walk->count - kept);
+    walk->count = kept;
+}
+
 static Status find_images(Walk *walk, const Request *request) {
     const Location *location = &request->location;
     for (size_t i = 0; i < location->path_count; i++)
         TRY(walk_from(walk, location->paths[i], location->path_count == 1));
+    if (request->known && request->known->drops_alpha) pass_over_tiff(walk);
     if (walk->count || walk->unread) TRY(report_other_files(walk, request->known));
     if (walk->count) return OK;
-    return FAIL("it holds no .png or .jpg files outside the folders of runs; name other files by a "
-                "pattern, such as '*.npy'");
+    return FAIL(
+        "it holds no .png, .jpg or .tif files outside the folders of runs; name other files by a "
+        "pattern, such as '*.npy'");
 }
 
 // Gives every rank the images that rank 0 has found.

@@ -19,10 +19,15 @@ enum { UPRIGHT = 1, FIRST_SIDEWAYS = 5, LAST_ORIENTATION = 8 };
 
 typedef struct {
     ImageSize size; // as stored, before it is turned
-    ValueType type; // uint8 or uint16
+    ValueType type; // uint8 or uint16, unless it holds measurements
     int orientation;
     void *pixels; // [height][width][channels]; colours are not multiplied by alpha
 } Image;
+
+static inline size_t image_bytes(const Image *image) {
+    const ImageSize size = image->size;
+    return size.width * size.height * size.channels * value_types[image->type].bytes;
+}
 
 static inline bool channels_have_alpha(size_t channels) {
     return channels == 2 || channels == 4;
@@ -69,6 +74,9 @@ void image_composite(Image *image);
 // Gives the image upright, scaled to cover `size`, and cropped to its middle, in its own type.
 // `size` may add alpha but not remove it.
 Status image_fit(void *pixels, ImageSize size, const Image *image);
+
+// Scales and crops measurements of any type, each channel by itself and within its own range.
+Status image_fit_measured(void *values, ImageSize size, const Image *image);
 
 // The value of --image-size. Leaves the channels alone.
 Status image_parse_size(ImageSize *size, const char *text);

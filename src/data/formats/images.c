@@ -1,4 +1,5 @@
-// PNG and JPEG files, in folders or named by a pattern, as one array. Opening it is collective.
+// PNG, JPEG and TIFF files, in folders or named by a pattern, as one array. Opening it is
+// collective.
 #include <string.h>
 
 #include "base/log.h"
@@ -17,6 +18,7 @@ static const double least_transparent_share = 0.05;
 typedef struct {
     ImageList list;
     ImageForm form;
+    const TiffPage *measured; // NULL for pictures, and otherwise what every file is like
 } Images;
 
 static bool recognises(const char *path, const unsigned char start[SIGNATURE_BYTES]) {
@@ -175,12 +177,46 @@ typedef struct {
 static Status read_one(void *context, size_t i) {
     const Reading *reading = context;
     const Images *images = reading->array->state;
-    return image_read(reading->pixels + i * array_row_bytes(reading->array), &images->form,
-                      images->list.paths[reading->first + i]);
+    char *pixels = reading->pixels + i * array_row_bytes(reading->array);
+    const char *path = images->list.paths[reading->first + i];
+    return images->measured ? image_read_measured(pixels, images->measured, path)
+                            : image_read(pixels, &images->form, path);
 }
 
 static Status read_rows(Array *array, void *out, Range rows) {
     return threads_run(rows.count, read_one, &(Reading){array, out, rows.first});
+}
+
+static Status shape_pictures(Array *array, Images *images, const Request *request) {
+    TRY(request->known ? take_form(&images->form, &images->list, request->known)
+                       : choose_form(&images->form, &images->list, request->options));
+    const ImageSize size = images->form.size;
+    array->rows = images->list.count;
+    array->row_shape =
+        (Shape){size.channels == 1 ? 2 : 3, {size.height, size.width, size.channels}};
+    array->type = images->form.type;
+    array->nature = ARRAY_PIXELS;
+    return OK;
+}
+
+// Measurements are not brought to one depth or size, as pictures are, since that changes values.
+static Status shape_measurements(Array *array, Images *images, size_t example,
+                                 const DataOptions *options) {
+    const ImageList *list = &images->list;
+    const TiffPage *page = images->measured = &list->headers[example].page;
+    const bool has_levels = page->type == VALUE_UINT8 || page->type == VALUE_UINT16;
+    if (options->image_size && has_levels && channels_have_alpha(page->size.channels))
+        return FAIL_USAGE("--image-size would take the last of its %zu bands for alpha; scale the "
+                          "files first, or save them as floats",
+                          page->size.channels);
+    for (size_t i = 0; i < list->count; i++) {
+        if (!list->headers[i].page.is_measured)
+            return FAIL("%s holds measurements, but %s is a picture; name one kind by a pattern",
+                        list->paths[example], list->paths[i]);
+        TRY(status_in(tiff_check_alike(&list->headers[i].page, images->measured),
+                      "measurements must be alike, and %s is not", list->paths[i]));
+    }
+    return tiff_shape_array(array, images->measured, list->count);
 }
 
 static Status open_array(Pool *pool, Array *array, const Request *request, const char *path) {
@@ -188,26 +224,22 @@ static Status open_array(Pool *pool, Array *array, const Request *request, const
     const Codec *known = request->known;
     Images *images;
     TRY(POOL_ALLOC(pool, &images, 1));
+    const ImageList *list = &images->list;
     TRY(image_list_read(pool, &images->list, request));
-    TRY(known ? take_form(&images->form, &images->list, known)
-              : choose_form(&images->form, &images->list, request->options));
-
-    const ImageSize size = images->form.size;
     *array = (Array){
-        .rows = images->list.count,
-        .row_shape = {size.channels == 1 ? 2 : 3, {size.height, size.width, size.channels}},
-        .type = images->form.type,
-        .nature = ARRAY_PIXELS,
-        .read = read_rows,
-        .state = images,
-        .files = images->list.paths,
-        .file_count = images->list.count,
-    };
+        .read = read_rows, .state = images, .files = list->paths, .file_count = list->count};
+    size_t first_measured = 0;
+    while (first_measured < list->count && !list->headers[first_measured].page.is_measured)
+        first_measured++;
+    TRY(first_measured < list->count
+            ? shape_measurements(array, images, first_measured, request->options)
+            : shape_pictures(array, images, request));
+
     const bool folders_could_serve =
         !known || (known->condition.classes && !known->condition.numbers);
     if (request->options->condition || !folders_could_serve) return OK;
     return label_by_folder(pool, array, &images->list, known != NULL);
 }
 
-const Format images_format = {"an image", ".png .jpg .jpeg ", recognises, open_array,
+const Format images_format = {"an image", ".png .jpg .jpeg .tif .tiff ", recognises, open_array,
                               .joins_files = true};

@@ -1,10 +1,12 @@
 // NumPy's .npy: a signature, a version, the length of the header, and the header, such as
 // {'descr': '<f4', 'fortran_order': False, 'shape': (100, 28, 28), }
+// A .npz file is a zip archive of them.
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "data/formats/binary_file.h"
+#include "data/formats/zip_member.h"
 
 enum { VERSION_AT = 6, LENGTH_AT = 8, LONGEST_HEADER = 1 << 16 };
 
@@ -45,12 +47,10 @@ static Status parse_shape(Shape *shape, const char *text) {
     return shape_check_axes(axes);
 }
 
-static Status open_array(Pool *pool, Array *array, const Request *request, const char *path) {
-    BinaryFile *file;
+static Status read_header(Pool *pool, Array *array, const Request *request, BinaryFile *file) {
     unsigned char start[LENGTH_AT + sizeof(uint32_t)];
-    TRY(binary_open(pool, &file, path));
     TRY(binary_read_at(file, start, 0, sizeof start));
-    if (!recognises(path, start)) return FAIL("it is not NPY");
+    if (!recognises("", start)) return FAIL("it is not NPY");
     const size_t length_bytes = start[VERSION_AT] == 1 ? sizeof(uint16_t) : sizeof(uint32_t);
     const size_t header_at = LENGTH_AT + length_bytes;
     size_t length = 0;
@@ -68,4 +68,21 @@ static Status open_array(Pool *pool, Array *array, const Request *request, const
     return binary_attach_array(pool, array, file, layout, request);
 }
 
-const Format npy_format = {"NPY", ".npy ", recognises, .open_array = open_array};
+static Status open_npy(Pool *pool, Array *array, const Request *request, const char *path) {
+    BinaryFile *file;
+    TRY(binary_open(pool, &file, path));
+    return read_header(pool, array, request, file);
+}
+
+static bool recognises_npz(const char *path, const unsigned char start[SIGNATURE_BYTES]) {
+    return memcmp(start, "PK\3\4", 4) == 0 && zip_holds_arrays(path);
+}
+
+static Status open_npz(Pool *pool, Array *array, const Request *request, const char *path) {
+    BinaryFile *file;
+    TRY(binary_open_in_zip(pool, &file, path, request->location.inner));
+    return read_header(pool, array, request, file);
+}
+
+const Format npy_format = {"NPY", ".npy ", recognises, .open_array = open_npy};
+const Format npz_format = {"NPZ", ".npz ", recognises_npz, .open_array = open_npz};

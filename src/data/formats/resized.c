@@ -6,6 +6,7 @@ typedef struct {
     Array original;
     Image image; // one of the originals
     ImageSize size;
+    Status (*fit)(void *pixels, ImageSize size, const Image *image);
 } Resized;
 
 static Status read_rows(Array *array, void *out, Range rows) {
@@ -13,7 +14,8 @@ static Status read_rows(Array *array, void *out, Range rows) {
     for (size_t i = 0; i < rows.count; i++) {
         TRY(resized->original.read(&resized->original, resized->image.pixels,
                                    (Range){rows.first + i, 1}));
-        TRY(image_fit((uint8_t *)out + i * array_row_bytes(array), resized->size, &resized->image));
+        TRY(resized->fit((uint8_t *)out + i * array_row_bytes(array), resized->size,
+                         &resized->image));
     }
     return OK;
 }
@@ -21,14 +23,10 @@ static Status read_rows(Array *array, void *out, Range rows) {
 Status array_resize(Pool *pool, Array *array, const char *image_size) {
     const Shape *shape = &array->row_shape;
     const size_t channels = shape->axes == 3 ? shape->extent[2] : 1;
-    const bool are_images = (array->type == VALUE_UINT8 || array->type == VALUE_UINT16) &&
-                            (shape->axes == 2 || shape->axes == 3) &&
-                            channels <= MAX_IMAGE_CHANNELS;
-    if (!are_images)
-        return FAIL_USAGE(
-            "--image-size needs whole uint8 or uint16 images, with up to 4 channels last, "
-            "and these are %s %s",
-            shape_text(shape).text, value_types[array->type].name);
+    const bool has_levels = array->type == VALUE_UINT8 || array->type == VALUE_UINT16;
+    if ((shape->axes != 2 && shape->axes != 3) || channels > MAX_IMAGE_CHANNELS)
+        return FAIL_USAGE("--image-size needs images, with up to 4 channels last, and these are %s",
+                          shape_text(shape).text);
     Resized *resized;
     TRY(POOL_ALLOC(pool, &resized, 1));
     char *pixels;
@@ -36,6 +34,7 @@ Status array_resize(Pool *pool, Array *array, const char *image_size) {
     const ImageSize stored = {shape->extent[1], shape->extent[0], channels};
     *resized = (Resized){
         .original = *array, .image = {stored, array->type, UPRIGHT, pixels}, .size = stored};
+    resized->fit = has_levels ? image_fit : image_fit_measured;
     TRY(image_parse_size(&resized->size, image_size));
     array->row_shape.extent[0] = resized->size.height;
     array->row_shape.extent[1] = resized->size.width;

@@ -183,7 +183,7 @@ static Status read_other_table(Pool *pool, NamedRows *rows, const Request *label
 
 SampleFiles files_of_samples(const Source *source) {
     const Location *location = &source->request.location;
-    if (source->nature == ARRAY_PIXELS)
+    if (location->format->joins_files)
         return (SampleFiles){source->array.files, source->array.file_count};
     if (source->file_is_a_sample) return (SampleFiles){location->paths, location->path_count};
     return (SampleFiles){0};

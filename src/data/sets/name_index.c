@@ -28,7 +28,7 @@ struct NameIndex {
 static const char separators[] = "/\\";
 
 bool name_has_file_extension(const char *name) {
-    static const char *const arrays[] = {".npy", ".h5", ".hdf5", ".nc", ".mat"};
+    static const char *const arrays[] = {".npy", ".npz", ".h5", ".hdf5", ".nc", ".mat"};
     if (!strchr(name, '.')) return false;
     if (path_is_named_as_image(name)) return true;
     for (size_t i = 0; i < COUNT_OF(arrays); i++)

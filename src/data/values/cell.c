@@ -158,9 +158,11 @@ bool cell_has_unit(const CellNumber *number) {
 }
 
 bool cell_is_image_name(const char *text) {
+    static const char *const extensions[] = {".png", ".jpg", ".jpeg", ".tif", ".tiff"};
     const char *extension = strrchr(text, '.');
-    return extension && (strcasecmp(extension, ".png") == 0 || strcasecmp(extension, ".jpg") == 0 ||
-                         strcasecmp(extension, ".jpeg") == 0);
+    for (size_t i = 0; extension && i < COUNT_OF(extensions); i++)
+        if (strcasecmp(extension, extensions[i]) == 0) return true;
+    return false;
 }
 
 bool cell_is_formula(const char *text) {
