@@ -49,8 +49,10 @@ endif
 
 # oneDNN is optional: its matrix product is faster than OpenBLAS's on the shapes of small batches.
 # A build on another runtime than OpenMP would start threads of its own.
+# Off x86 its product may be reference code, which is far slower than OpenBLAS.
 ifndef DNNL
-DNNL := $(if $(call defines,dnnl_config.h,DNNL_CPU_RUNTIME DNNL_RUNTIME_(OMP|SEQ)),yes,no)
+DNNL := $(if $(and $(call defines,stddef.h,__x86_64__ ),\
+    $(call defines,dnnl_config.h,DNNL_CPU_RUNTIME DNNL_RUNTIME_(OMP|SEQ))),yes,no)
 endif
 
 LIBRARIES := $(HDF5) $(call library,openblas,openblas) $(call library,png,libpng) \

@@ -147,6 +147,30 @@ def test_the_build_explains_a_wrong_hdf5(tmp_path, header, expected):
 
 
 @pytest.mark.parametrize(
+    "version, is_enough",
+    [((1, 10, 6), False), ((1, 10, 7), True), ((1, 12, 0), False), ((1, 12, 1), True)],
+)
+def test_the_build_names_the_least_hdf5(tmp_path, version, is_enough):
+    lines = ["#include_next <hdf5.h>"]
+    for part, number in zip(("MAJOR", "MINOR", "RELEASE"), version, strict=True):
+        lines += [f"#undef H5_VERS_{part}", f"#define H5_VERS_{part} {number}"]
+    (tmp_path / "include").mkdir()
+    (tmp_path / "include/hdf5.h").write_text("\n".join([*lines, ""]))
+    settings = [f"BUILD={tmp_path}", f"LIBRARY_PREFIXES={tmp_path}"]
+    said = make(*settings, tmp_path / "flags", fails=not is_enough)
+    assert is_enough or "1.10.7 or later" in said
+
+
+@pytest.mark.parametrize("cpu, choice", [("__x86_64__", "yes"), ("__aarch64__", "no")])
+def test_onednn_is_chosen_only_on_x86(tmp_path, cpu, choice):
+    macros = f"#define {cpu} 1\n#define DNNL_CPU_RUNTIME DNNL_RUNTIME_OMP"
+    (tmp_path / "cc").write_text(f'#!/bin/sh\n[ "$1" = -show ] || echo "{macros}"\n')
+    (tmp_path / "cc").chmod(0o755)
+    line = ["env", "-u", "DNNL", "-u", "MAKEFLAGS", "make", "-s", "info", f"CC={tmp_path}/cc"]
+    assert f"oneDNN: {choice}\n" in output_of(*line)
+
+
+@pytest.mark.parametrize(
     "setting, expected",
     [
         ("CC=no-such-cc", "no compiler named no-such-cc"),
