@@ -35,8 +35,9 @@ static bool sum_up(double *value, const RowPlan *plan, size_t column, const doub
     if (derivation->is_share_of_bill)
         base += decode_part(&plan->derivations[derivation->bill].remainder, features);
     const double remainder = decode_part(&derivation->remainder, features);
-    const bool multiplies = derivation->source == FROM_RATIO || derivation->source == FROM_SHARE;
-    const double sum = multiplies ? base * remainder : base + remainder;
+    double sum = base + remainder;
+    if (derivation->source == FROM_RATIO) sum = base * remainder;
+    if (derivation->source == FROM_SHARE) sum = share_of(base, remainder, derivation->coarse);
     *value = column_round(&plan->columns[column], sum);
     return !isnan(sum);
 }
@@ -146,9 +147,17 @@ static bool redraw_until_kept(Mending *mending, const Rule *rule, size_t column)
     return false;
 }
 
-// The leader changes only if the column cannot, or if other rules keep undoing that.
+static size_t choices_behind(const Mending *mending, size_t column) {
+    return column_choices(&mending->plan->derivations[decider_of(mending, column)].own.column);
+}
+
+// The leader changes if the column cannot, or if other rules keep undoing that. It is also the one
+// to change if the column has many more levels, since the rest of the row goes with those.
 static void mend_pairing(Mending *mending, const Rule *rule) {
-    const bool leader_goes_first = mending->round > 1 && pick(mending, 2) == 0;
+    enum { MANY_TIMES = 4 };
+    const bool column_tells_more =
+        choices_behind(mending, rule->column) > MANY_TIMES * choices_behind(mending, rule->leader);
+    const bool leader_goes_first = mending->round > 1 ? pick(mending, 2) == 0 : column_tells_more;
     if (leader_goes_first && redraw_until_kept(mending, rule, rule->leader)) return;
     if (!redraw_until_kept(mending, rule, rule->column))
         redraw_until_kept(mending, rule, rule->leader);

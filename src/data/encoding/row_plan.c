@@ -111,26 +111,59 @@ static bool is_spike(const Column *column, double value) {
     return column->knot_count && column_find_level(column, value) < column->level_count;
 }
 
-double derivation_rate(const RowPlan *plan, size_t column, const double *row) {
-    enum { PERCENT = 100, FEWEST_STEPS_A_PERCENT = 3 }; // or any value would be a whole percentage
+enum { PERCENT = 100 };
+
+double derivation_share_base(const RowPlan *plan, size_t column, const double *row) {
+    enum { FEWEST_STEPS_A_PERCENT = 3 }; // or any value would be a whole percentage
     const Derivation *derivation = &plan->derivations[column];
-    const double value = row[column], grain = column_grain(&plan->columns[column]);
+    const Column *own = &plan->columns[column];
     double base = derivation_base(plan, column, row);
     if (derivation->is_share_of_bill) {
         const double bill = row[derivation->bill];
-        base = is_spike(&plan->columns[derivation->bill], bill) ? NAN : bill - value;
+        base = is_spike(&plan->columns[derivation->bill], bill) ? NAN : bill - row[column];
     }
-    const double rate = round(PERCENT * value / base) / PERCENT, half_step = 0.501 * grain;
-    const bool is_whole =
-        base >= PERCENT * FEWEST_STEPS_A_PERCENT * grain && fabs(rate * base - value) <= half_step;
-    return is_whole && rate > 0 && rate <= 1 && !is_spike(&plan->columns[column], value) ? rate
-                                                                                         : NAN;
+    const bool is_large = base >= PERCENT * FEWEST_STEPS_A_PERCENT * column_grain(own);
+    return is_large && !is_spike(own, row[column]) ? base : NAN;
 }
 
+double derivation_rate(const RowPlan *plan, size_t column, const double *row) {
+    const double value = row[column], base = derivation_share_base(plan, column, row);
+    const double rate = round(PERCENT * value / base) / PERCENT;
+    const double half_step = 0.501 * column_grain(&plan->columns[column]);
+    return fabs(rate * base - value) <= half_step && rate > 0 && rate <= 1 ? rate : NAN;
+}
+
+// A share that is a whole number of steps stays so, whichever way its last bit fell.
+static const double STEP_SLACK = 1e-6;
+
+static double round_coarsely(double value, CoarseRounding coarse) {
+    static const double lifts[] = {[ROUNDED_DOWN] = STEP_SLACK,
+                                   [ROUNDED_TO_NEAREST] = 0.5 + STEP_SLACK,
+                                   [ROUNDED_UP] = 1 - STEP_SLACK};
+    return floor(value / coarse.step + lifts[coarse.way]) * coarse.step;
+}
+
+double share_of(double base, double remainder, CoarseRounding coarse) {
+    if (remainder < COARSE_MARK) return base * remainder;
+    return round_coarsely(base * (remainder - COARSE_MARK), coarse);
+}
+
+bool is_coarse_share(double value, double base, double rate, CoarseRounding coarse) {
+    return fabs(round_coarsely(base * rate, coarse) - value) < STEP_SLACK * coarse.step;
+}
+
+// The first of the share's levels that gives the row's value, or NaN.
 static double common_rate(const RowPlan *plan, size_t column, const double *row) {
-    const Column *rates = &plan->derivations[column].remainder.column;
+    const Derivation *derivation = &plan->derivations[column];
+    const Column *rates = &derivation->remainder.column;
     const double rate = derivation_rate(plan, column, row);
-    return column_find_level(rates, rate) < rates->level_count ? rate : NAN;
+    if (column_find_level(rates, rate) < rates->level_count && !isnan(rate)) return rate;
+    const double base = derivation_share_base(plan, column, row);
+    for (const double *level = rates->levels; level < rates->levels + rates->level_count; level++)
+        if (*level > COARSE_MARK &&
+            is_coarse_share(row[column], base, *level - COARSE_MARK, derivation->coarse))
+            return *level;
+    return NAN;
 }
 
 static double remainder_of(const Derivation *derivation, const Column *column, double value,

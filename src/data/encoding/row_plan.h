@@ -11,8 +11,17 @@
 typedef struct {
     Column column;
     size_t first_feature;
-    double *shares; // [column_choices] of the rows, for those draws; NULL if no rule needs any
+    double *shares; // [column_choices] of the rows' weight; an older checkpoint may lack them
 } ColumnPart;
+
+// Some shares are rounded more coarsely than their column, as tips are down to 5 cents.
+typedef struct {
+    double step; // 0 if none are
+    enum { ROUNDED_DOWN, ROUNDED_TO_NEAREST, ROUNDED_UP } way;
+} CoarseRounding;
+
+// The remainder of a share is its rate, which is at most 1, plus this if it is rounded coarsely.
+enum { COARSE_MARK = 10 };
 
 // How one column comes about. The first of these that gives a value counts.
 typedef struct {
@@ -25,6 +34,7 @@ typedef struct {
     // the bill's remainder counts too.
     bool is_share_of_bill;
     size_t bill;
+    CoarseRounding coarse;
 
     // Flags of which at most one is set share the first one's own part, which says which.
     Rule flags; // for the first, all of them as terms
@@ -69,8 +79,15 @@ bool derivation_looks_up(double *value, const Derivation *derivation, const doub
 // The sum that the column's remainder is added to, or NaN.
 double derivation_base(const RowPlan *plan, size_t column, const double *row);
 
-// The whole percentage of its base that the column is in this row, as a fraction, or NaN.
+// What the column may be a share of in this row, or NaN.
+double derivation_share_base(const RowPlan *plan, size_t column, const double *row);
+
+// The whole percentage of that which the column is, as a fraction, or NaN.
 double derivation_rate(const RowPlan *plan, size_t column, const double *row);
+
+// The share of a base that a remainder stands for, and whether a value is that share.
+double share_of(double base, double remainder, CoarseRounding coarse);
+bool is_coarse_share(double value, double base, double rate, CoarseRounding coarse);
 
 // What the parts of a column hold for one row.
 typedef struct {

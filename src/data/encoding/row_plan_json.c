@@ -10,6 +10,8 @@ static const char *const rule_kind_names[] = {"at least", "linear", "decides",
 static const char *const source_names[] = {"itself", "difference", "exact sum", "copy",
                                            "flags",  "ratio",      "share",     NULL};
 
+static const char *const rounding_names[] = {"down", "nearest", "up", NULL};
+
 static json_t *rule_to_json(const Rule *rule) {
     json_t *terms = json_array(), *pairings = json_array();
     for (const RuleTerm *term = rule->terms; term < rule->terms + rule->term_count; term++)
@@ -44,16 +46,21 @@ static json_t *part_to_json(const ColumnPart *part) {
                      shares_to_json(part));
 }
 
+static json_t *coarse_to_json(CoarseRounding coarse) {
+    return json_pack("{sf ss}", "step", coarse.step, "way", rounding_names[coarse.way]);
+}
+
 static json_t *derivation_to_json(const Derivation *derivation) {
     if (!derivation->has_fitted_parts) return shares_to_json(&derivation->own);
     // clang-format off
-    return json_pack("{ss so so so sI so* so so}",
+    return json_pack("{ss so so so sI so* so* so so}",
         "source", source_names[derivation->source],
         "look_up", rule_to_json(&derivation->look_up),
         "base", rule_to_json(&derivation->base),
         "flags", rule_to_json(&derivation->flags),
         "first_flag", (json_int_t)derivation->first_flag,
         "bill", derivation->is_share_of_bill ? json_integer((json_int_t)derivation->bill) : NULL,
+        "coarse", derivation->coarse.step > 0 ? coarse_to_json(derivation->coarse) : NULL,
         "own", part_to_json(&derivation->own),
         "remainder", part_to_json(&derivation->remainder));
     // clang-format on
@@ -145,6 +152,16 @@ static Status part_from_json(Pool *pool, ColumnPart *part, json_t *json,
     return shares_from_json(pool, part, shares);
 }
 
+static Status coarse_from_json(CoarseRounding *coarse, json_t *json) {
+    const char *name;
+    int way;
+    if (!json) return OK;
+    UNPACK(json, "{sF ss}", "step", &coarse->step, "way", &name);
+    TRY(index_from_name(&way, name, rounding_names));
+    coarse->way = way;
+    return OK;
+}
+
 static Status derivation_from_json(Pool *pool, Derivation *derivation, json_t *json,
                                    const RowPlan *plan, const Condition *condition) {
     if (json_is_array(json)) return shares_from_json(pool, &derivation->own, json);
@@ -163,6 +180,7 @@ static Status derivation_from_json(Pool *pool, Derivation *derivation, json_t *j
     TRY(check_column(plan, json_integer_value(bill)));
     derivation->is_share_of_bill = json_is_integer(bill);
     derivation->bill = json_integer_value(bill);
+    TRY(coarse_from_json(&derivation->coarse, json_object_get(json, "coarse")));
     TRY(rule_from_json(pool, &derivation->look_up, look_up, plan));
     TRY(rule_from_json(pool, &derivation->base, base, plan));
     TRY(rule_from_json(pool, &derivation->flags, flags, plan));

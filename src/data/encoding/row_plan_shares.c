@@ -3,6 +3,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "data/encoding/column_units.h"
 #include "data/encoding/row_planner.h"
 
 enum {
@@ -19,9 +20,14 @@ static const double LEAST_RATE_SHARE = 0.01,
 
 typedef struct {
     Derivation derivation;
-    double rates[MOST_RATES];
-    size_t rate_count, rows; // that are at those rates
+    double rates[2 * MOST_RATES]; // the exact ones, and then those with the COARSE_MARK
+    size_t rate_count, rows;      // that are at those rates
 } Share;
+
+static bool stands_out(size_t count, size_t beside, size_t rows) {
+    const double fewest = fmax(FEWEST_ROWS, LEAST_RATE_SHARE * (double)rows);
+    return (double)count >= fewest && count >= PROMINENCE * beside;
+}
 
 // Keeps the candidate in `best` if more rows are at its common rates.
 static void try_share(Share *best, Planner *planner, Derivation candidate) {
@@ -39,10 +45,9 @@ static void try_share(Share *best, Planner *planner, Derivation candidate) {
     plan->derivations[column] = before;
 
     Share share = {.derivation = candidate};
-    const double fewest = fmax(FEWEST_ROWS, LEAST_RATE_SHARE * (double)rows);
     for (size_t percent = 1; percent <= PERCENT && share.rate_count < MOST_RATES; percent++) {
         const size_t count = counts[percent], beside = counts[percent - 1] + counts[percent + 1];
-        if ((double)count < fewest || count < PROMINENCE * beside) continue;
+        if (!stands_out(count, beside, rows)) continue;
         share.rates[share.rate_count++] = (double)percent / PERCENT;
         share.rows += count;
     }
@@ -52,14 +57,66 @@ static void try_share(Share *best, Planner *planner, Derivation candidate) {
     *best = share;
 }
 
-static Status adopt(Planner *planner, const Share *share) {
-    const size_t column = share->derivation.base.column;
+// The rows whose value is no whole percentage of its base.
+typedef struct {
+    double values[JUDGED_ROWS], bases[JUDGED_ROWS];
+    size_t count, judged;
+} Leftovers;
+
+static size_t count_coarse(const Leftovers *left, double rate, CoarseRounding coarse) {
+    size_t count = 0;
+    for (size_t i = 0; i < left->count; i++)
+        if (is_coarse_share(left->values[i], left->bases[i], rate, coarse)) count++;
+    return count;
+}
+
+// The share with those of its exact rates added that stand out under this rounding.
+static Share with_rounding(const Share *exact, const Leftovers *left, CoarseRounding coarse) {
+    const double away = 0.02; // a rate that is nearer would often round to the same value
+    Share share = *exact;
+    share.derivation.coarse = coarse;
+    for (const double *rate = exact->rates; rate < exact->rates + exact->rate_count; rate++) {
+        const size_t count = count_coarse(left, *rate, coarse);
+        const size_t beside =
+            count_coarse(left, *rate - away, coarse) + count_coarse(left, *rate + away, coarse);
+        if (!stands_out(count, beside / 2, left->judged)) continue;
+        share.rates[share.rate_count++] = COARSE_MARK + *rate;
+        share.rows += count;
+    }
+    return share;
+}
+
+// Finds the rounding that explains most of the other rows. The share must be the column's already.
+static Share with_best_rounding(const Share *exact, const Planner *planner) {
+    static const int grains[] = {1, 5, 10, 25, 50, 100};
+    const size_t column = exact->derivation.base.column;
+    Leftovers left = {.judged = min_size(planner->pick_count, JUDGED_ROWS)};
+    for (size_t i = 0; i < left.judged; i++) {
+        const double *row = picked_row(planner, i);
+        if (!isnan(derivation_rate(planner->plan, column, row))) continue;
+        left.values[left.count] = row[column];
+        left.bases[left.count++] = derivation_share_base(planner->plan, column, row);
+    }
+    Share best = *exact;
+    for (size_t i = 0; i < COUNT_OF(grains); i++)
+        for (int way = ROUNDED_DOWN; way <= ROUNDED_UP; way++) {
+            const double step = grains[i] * column_grain(&planner->plan->columns[column]);
+            const Share share = with_rounding(exact, &left, (CoarseRounding){step, way});
+            if (share.rows > best.rows) best = share;
+        }
+    return best;
+}
+
+static Status adopt(Planner *planner, const Share *exact) {
+    const size_t column = exact->derivation.base.column;
     Derivation *derivation = &planner->plan->derivations[column];
     Rules copies = {0};
-    TRY(rules_append(planner->pool, &copies, share->derivation.base));
-    *derivation = share->derivation;
+    TRY(rules_append(planner->pool, &copies, exact->derivation.base));
+    *derivation = exact->derivation;
     derivation->base = copies.all[0];
     derivation->has_fitted_parts = true;
+    const Share share = with_best_rounding(exact, planner);
+    derivation->coarse = share.derivation.coarse;
     Column *rates = &derivation->remainder.column;
     *rates = (Column){.name = planner->plan->columns[column].name,
                       .kind = COLUMN_REAL,
@@ -68,9 +125,9 @@ static Status adopt(Planner *planner, const Share *share) {
                       .step = 1,
                       .is_key = true, // so that each rate is a level
                       .condition = -1};
-    TRY(POOL_ALLOC(planner->pool, &rates->levels, share->rate_count));
-    for (size_t i = 0; i < share->rate_count; i++)
-        rates->levels[rates->level_count++] = share->rates[i];
+    TRY(POOL_ALLOC(planner->pool, &rates->levels, share.rate_count));
+    for (size_t i = 0; i < share.rate_count; i++)
+        rates->levels[rates->level_count++] = share.rates[i];
     return OK;
 }
 

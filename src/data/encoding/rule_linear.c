@@ -130,9 +130,20 @@ static double weight_error(const Basis *basis, size_t member) {
     return sqrt(squares);
 }
 
-// The number with the fewest digits that is within `slack` of the value, which may be 0.
+// A fraction such as 1/12 or 5/9, if the slack is too small for that to be chance. Otherwise NaN.
+static double fraction_near(double value, double slack) {
+    enum { LARGEST_DENOMINATOR = 3600 };
+    const double rare = 1e-3; // about slack x d^2 of all numbers are near a fraction up to d
+    for (int d = 1; d <= LARGEST_DENOMINATOR && slack * d * d < rare; d++)
+        if (fabs(round(value * d) / d - value) <= slack) return round(value * d) / d;
+    return NAN;
+}
+
+// The fraction, or the number with the fewest digits, that is within `slack` of the value.
 static double simplest_near(double value, double slack) {
     if (fabs(value) <= slack) return 0;
+    const double fraction = fraction_near(value, slack);
+    if (!isnan(fraction)) return fraction;
     for (int power = (int)ceil(log10(fabs(value))); pow(10, power) > slack / 10; power--) {
         const double unit = pow(10, power), rounded = round(value / unit) * unit;
         if (fabs(rounded - value) <= slack) return rounded;
