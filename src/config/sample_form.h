@@ -27,6 +27,11 @@ typedef struct {
     const Range *one_hots;
     size_t one_hot_count;
 
+    // For each feature of such a run, the share of the rows that have it, and 0 for the others.
+    // NULL for data that is no table, and in older checkpoints.
+    const float *shares;
+    Range lead; // the run that a generator may draw before the rest of the row; empty if none suits
+
     // NULL, or for each feature whether no real sample has it, such as land in a map of the sea.
     // Those features are 0 in real data, so the generator must give 0 there too.
     const bool *masked;

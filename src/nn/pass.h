@@ -48,7 +48,7 @@ typedef struct {
 // of those.
 typedef struct {
     Range rows;
-    const float *samples;    // [rows x features], for a critic
+    const float *samples;    // [rows x features]: for a critic, or a generator's real partners
     const float *latents;    // [rows x latent], or NULL to draw them
     const float *conditions; // [rows x condition_width]
     RandomStream stream;     // of the latents

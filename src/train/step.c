@@ -46,8 +46,9 @@ static Status prepare_minibatches(Trainer *trainer, size_t slots, size_t critic_
                 slot_factors(trainer, slot)[row] = 1;
         }
         trainer->data_seconds += clock_seconds() - began;
+        const float *partners = slot < critic_slots ? slot_reals(trainer, slot) : NULL;
         pass_feed(pass, slot * shard.count,
-                  &(Feed){shard, .conditions = conditions,
+                  &(Feed){shard, partners, .conditions = conditions,
                           .stream = trainer_stream(trainer, RANDOM_LATENTS, round + slot)});
     }
     TRY(walk_forward(pass, slots));

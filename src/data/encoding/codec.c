@@ -1,5 +1,6 @@
 #include "data/encoding/codec.h"
 
+#include <math.h>
 #include <string.h>
 #include <xxhash.h>
 
@@ -8,11 +9,37 @@
 
 enum { PIECE = 512 }; // values that are converted at a time, on the stack
 
+static double entropy_of(const float *shares, Range run) {
+    double entropy = 0;
+    for (size_t i = run.first; i < range_end(run); i++)
+        if (shares[i] > 0) entropy -= shares[i] * log(shares[i]);
+    return entropy;
+}
+
+// The most varied run. Under a condition there is none, since its shares would depend on that.
+// Checkpoints depend on this choice.
+static Range choose_lead(const SampleForm *form) {
+    enum { FEWEST_LEVELS = 8 }; // if they were equally common; fewer are learned well anyway
+    double most = log(FEWEST_LEVELS);
+    Range lead = {0};
+    if (!form->shares || condition_width(form)) return lead;
+    for (const Range *run = form->one_hots; run < form->one_hots + form->one_hot_count; run++) {
+        const double entropy = entropy_of(form->shares, *run);
+        if (entropy <= most) continue;
+        most = entropy;
+        lead = *run;
+    }
+    return lead;
+}
+
 static Status finish_table(Pool *pool, Codec *codec) {
     if (!codec->plan) TRY(row_plan_start(pool, &codec->plan, codec->columns, codec->value_count));
     RowPlan *plan = codec->plan;
     TRY(row_plan_finish(pool, plan));
     Range *one_hots;
+    float *shares;
+    bool has_all_shares = true;
+    TRY(POOL_ALLOC(pool, &shares, plan->features));
     TRY(POOL_ALLOC(pool, &one_hots, 2 * codec->value_count));
     SampleForm *form = &codec->form;
     form->one_hots = one_hots;
@@ -21,9 +48,15 @@ static Status finish_table(Pool *pool, Codec *codec) {
         const ColumnPart *parts[] = {&plan->derivations[i].own, &plan->derivations[i].remainder};
         for (size_t k = 0; k < COUNT_OF(parts); k++) {
             const Range run = {parts[k]->first_feature, column_choices(&parts[k]->column)};
-            if (run.count) one_hots[form->one_hot_count++] = run;
+            if (!run.count) continue;
+            one_hots[form->one_hot_count++] = run;
+            if (!parts[k]->shares) has_all_shares = false;
+            for (size_t level = 0; parts[k]->shares && level < run.count; level++)
+                shares[run.first + level] = (float)parts[k]->shares[level];
         }
     }
+    form->shares = has_all_shares ? shares : NULL;
+    form->lead = choose_lead(form);
     form->features = plan->features;
     form->channels = form->features;
     if (form->features) return OK;

@@ -46,8 +46,7 @@ size_t column_find_level(const Column *column, double value) {
     return at < present && column->levels[at] == value ? at : column->level_count;
 }
 
-// A number that was too rare for a level of its own counts as the nearest one.
-static size_t level_to_encode(const Column *column, double value) {
+size_t column_level_to_encode(const Column *column, double value) {
     const size_t level = column_find_level(column, value), present = present_levels(column);
     const bool has_stand_in =
         column->withheld && column->kind != COLUMN_CATEGORY && !column->knot_count && present;
@@ -79,7 +78,7 @@ static void encode_date(float *scores, const Column *column, double date, float 
 }
 
 void column_encode(float *features, const Column *column, double value, float noise) {
-    const size_t choices = column_choices(column), level = level_to_encode(column, value);
+    const size_t choices = column_choices(column), level = column_level_to_encode(column, value);
     const bool is_other_number = level == column->level_count && !isnan(value);
     memset(features, 0, choices * sizeof *features);
     if (level < choices && (level < column->level_count || is_other_number)) features[level] = 1;

@@ -73,6 +73,9 @@ size_t column_features(const Column *column);
 // level_count if the value is not a level.
 size_t column_find_level(const Column *column, double value);
 
+// The same, but a number that was too rare for a level of its own counts as the nearest one.
+size_t column_level_to_encode(const Column *column, double value);
+
 // `noise` in (0, 1) spreads equal values over their share of the scores.
 void column_encode(float *features, const Column *column, double value, float noise);
 double column_decode(const Column *column, const float *features);

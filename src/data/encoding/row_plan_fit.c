@@ -7,7 +7,7 @@
 #include "kernel/random.h"
 #include "kernel/threads.h"
 
-enum { FITTED_ROWS = 1 << 15, SHARE_STEPS = 10000 };
+enum { FITTED_ROWS = 1 << 15, SHARE_STEPS = 10000000 };
 
 static bool reaches(Planner *planner, size_t column, size_t input) {
     if (column == input) return true;
@@ -25,13 +25,23 @@ bool planner_depends_on(Planner *planner, size_t column, size_t input) {
 
 // The values that one part holds in the rows that need it.
 typedef struct {
-    double *values, *people;
+    double *values, *people, *weights;
     size_t count;
 } PartRows;
 
-static void add_row(PartRows *rows, double value, double person) {
+static Status create_rows(Pool *pool, PartRows *rows, size_t capacity) {
+    rows->count = 0;
+    TRY(POOL_ALLOC(pool, &rows->values, capacity));
+    TRY(POOL_ALLOC(pool, &rows->people, capacity));
+    return POOL_ALLOC(pool, &rows->weights, capacity);
+}
+
+static void add_row(PartRows *rows, double value, const Planner *planner, size_t column,
+                    size_t pick) {
+    const size_t row = planner->picks[pick];
     rows->values[rows->count] = value;
-    rows->people[rows->count++] = person;
+    rows->weights[rows->count] = planner->weights ? planner->weights[row] : 1;
+    rows->people[rows->count++] = person_of(&planner->whole[column], row);
 }
 
 static bool has_crowd(const PartRows *rows) {
@@ -70,16 +80,24 @@ static void widen_step(Column *remainder, const PartRows *rows) {
     if (step > 0) remainder->step = step;
 }
 
-static Status count_shares(Pool *pool, ColumnPart *part, const PartRows *rows) {
+// `weights` may be NULL. A level whose weights cancel has no share.
+static Status count_shares(Pool *pool, ColumnPart *part, const ColumnValues *values,
+                           const double *weights) {
     const size_t choices = column_choices(&part->column);
     if (!choices) return OK;
     TRY(POOL_ALLOC(pool, &part->shares, choices));
-    for (size_t i = 0; i < rows->count; i++) {
-        const size_t level = column_find_level(&part->column, rows->values[i]);
-        if (level < choices) part->shares[level]++;
+    for (size_t i = 0; i < values->rows; i++) {
+        const size_t level =
+            column_level_to_encode(&part->column, values->values[i * values->stride]);
+        if (level < choices) part->shares[level] += weights ? weights[i] : 1;
     }
+    double total = 0;
     for (size_t i = 0; i < choices; i++)
-        part->shares[i] = round(part->shares[i] / (double)rows->count * SHARE_STEPS) / SHARE_STEPS;
+        total += fmax(part->shares[i], 0);
+    for (size_t i = 0; i < choices; i++) {
+        const double share = total > 0 ? fmax(part->shares[i], 0) / total : 1 / (double)choices;
+        part->shares[i] = round(share * SHARE_STEPS) / SHARE_STEPS;
+    }
     return OK;
 }
 
@@ -88,7 +106,7 @@ static Status fit_part(Pool *pool, ColumnPart *part, const PartRows *rows) {
     measure(&part->column, rows);
     const ColumnValues values = {rows->values, rows->count, 1, rows->people};
     TRY(column_fit(pool, &part->column, &values));
-    return count_shares(pool, part, rows);
+    return count_shares(pool, part, &values, rows->weights);
 }
 
 static Column unfitted(const Column *column) {
@@ -147,8 +165,7 @@ static Status fit_own(const Planner *planner, size_t column, PartRows *rows) {
     if (are_few) {
         rows->count = 0;
         for (size_t i = 0; i < planner->pick_count; i++)
-            add_row(rows, picked_row(planner, i)[column],
-                    person_of(&planner->whole[column], planner->picks[i]));
+            add_row(rows, picked_row(planner, i)[column], planner, column, i);
     }
     return fit_part(planner->pool, own, rows);
 }
@@ -156,20 +173,18 @@ static Status fit_own(const Planner *planner, size_t column, PartRows *rows) {
 static Status fit_parts(void *context, size_t column) {
     const Planner *planner = context;
     Derivation *derivation = &planner->plan->derivations[column];
-    if (!derivation->has_fitted_parts && !column_choices(&derivation->own.column)) return OK;
+    if (!derivation->has_fitted_parts)
+        return count_shares(planner->pool, &derivation->own, &planner->whole[column],
+                            planner->weights);
     SCOPED_POOL(scratch);
-    PartRows own = {0}, remainder = {0};
-    TRY(POOL_ALLOC(&scratch, &own.values, planner->pick_count));
-    TRY(POOL_ALLOC(&scratch, &own.people, planner->pick_count));
-    TRY(POOL_ALLOC(&scratch, &remainder.values, planner->pick_count));
-    TRY(POOL_ALLOC(&scratch, &remainder.people, planner->pick_count));
+    PartRows own, remainder;
+    TRY(create_rows(&scratch, &own, planner->pick_count));
+    TRY(create_rows(&scratch, &remainder, planner->pick_count));
     for (size_t i = 0; i < planner->pick_count; i++) {
         const PartValues values = derivation_split(planner->plan, column, picked_row(planner, i));
-        const double person = person_of(&planner->whole[column], planner->picks[i]);
-        if (values.needs_own) add_row(&own, values.own, person);
-        if (values.needs_remainder) add_row(&remainder, values.remainder, person);
+        if (values.needs_own) add_row(&own, values.own, planner, column, i);
+        if (values.needs_remainder) add_row(&remainder, values.remainder, planner, column, i);
     }
-    if (!derivation->has_fitted_parts) return count_shares(planner->pool, &derivation->own, &own);
     derivation->remainder.column.level_count = 0; // a share has listed its rates until now
     widen_step(&derivation->remainder.column, &remainder);
     TRY(fit_part(planner->pool, &derivation->remainder, &remainder));
@@ -200,12 +215,12 @@ static Status settle_rules(Planner *planner, Rows rows, const char *stated) {
 }
 
 Status row_plan_fit(Pool *pool, RowPlan **fitted, const Column *columns, size_t width,
-                    const ColumnValues *whole, const char *stated) {
+                    const ColumnValues *whole, const double *weights, const char *stated) {
     SCOPED_POOL(scratch);
     const Rows rows = {whole->values, whole->rows, width};
     TRY(row_plan_start(pool, fitted, columns, width));
     RowPlan *plan = *fitted;
-    Planner planner = {pool, plan, whole, .mark = 0};
+    Planner planner = {pool, plan, whole, weights, .mark = 0};
     TRY(POOL_ALLOC(&scratch, &planner.marks, width));
     TRY(settle_rules(&planner, rows, stated));
     TRY(pick_rows(&scratch, &planner, rows));
@@ -215,8 +230,5 @@ Status row_plan_fit(Pool *pool, RowPlan **fitted, const Column *columns, size_t 
     TRY(plan_flags(&planner));
     TRY(plan_differences(&planner));
     TRY(plan_shares(&planner));
-    bool can_mend = plan->rules.count > 0;
-    for (size_t i = 0; i < width; i++)
-        can_mend |= plan->derivations[i].has_fitted_parts;
-    return can_mend ? threads_run(width, fit_parts, &planner) : OK;
+    return threads_run(width, fit_parts, &planner);
 }

@@ -8,6 +8,7 @@ typedef struct {
     Pool *pool; // for the plan
     RowPlan *plan;
     const ColumnValues *whole; // [width]
+    const double *weights;     // of the rows, or NULL
     RuleStatements statements;
     size_t *picks; // the rows to fit on, in random order
     size_t pick_count;

@@ -114,7 +114,7 @@ static Status fit_columns(Pool *pool, RowPlan **plan, Table *table, const DataOp
     Fitting fitting = {pool, table, .whole = whole};
     TRY(draw_subsample(&scratch, &fitting));
     TRY(threads_run(count, fit_column, &fitting));
-    return row_plan_fit(pool, plan, table->columns, count, whole, options->rules);
+    return row_plan_fit(pool, plan, table->columns, count, whole, table->weights, options->rules);
 }
 
 static Status fit_codec(Pool *pool, Codec *codec, Table *table, const DataOptions *options) {
