@@ -22,6 +22,7 @@ dependencies:
   - jansson
   - libutf8proc
   - fftw
+  - protobuf-c
   # For make test.
   - pytest
   - pytest-xdist

@@ -6,7 +6,9 @@ CFLAGS := $(filter-out -O2,$(CFLAGS)) # conda's own default, which nobody chose
 endif
 
 DEFINES := -D_GNU_SOURCE -DWGAN_VERSION='"$(VERSION)"' $(if $(filter yes,$(DNNL)),-DWGAN_WITH_DNNL)
-SOURCE_FLAGS := -std=c11 -fopenmp -Isrc -Iinclude $(DEFINES) $(CPPFLAGS) $(LIBRARY_CFLAGS)
+GENERATED := $(BUILD)/generated
+SOURCE_FLAGS := -std=c11 -fopenmp -Isrc -Iinclude -isystem $(GENERATED) $(DEFINES) $(CPPFLAGS) \
+    $(LIBRARY_CFLAGS)
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wvla
 # Whether clang vectorises a loop depends on its version and on -O; a scalar loop is still right.
 WARNINGS += $(if $(call defines,stddef.h,__clang__),-Wno-pass-failed)

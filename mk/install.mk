@@ -57,7 +57,7 @@ dist:
 	git archive --prefix=$(PACKAGE)/ -o $(ARCHIVE) HEAD
 
 distcheck: dist
-	@scripts/install-packages build test wheel
+	@scripts/install-packages build test venv
 	PYTHON=$(PYTHON) scripts/check-archive $(ARCHIVE) $(ON_ALL_CORES)
 
 docs/options.md: $(PROGRAM) FORCE

@@ -59,6 +59,7 @@ LIBRARIES := $(HDF5) $(call library,openblas,openblas) $(call library,png,libpng
     $(call library,jpeg,libjpeg) $(call library,exif,libexif) $(call library,z,zlib) \
     $(call library,xxhash,libxxhash) $(call library,jansson,jansson) -lcsv \
     $(call library,utf8proc,libutf8proc) $(call library,tiff,libtiff-4) $(call library,zip,libzip) \
+    $(call library,protobuf-c,libprotobuf-c) \
     $(if $(filter yes,$(DNNL)),-ldnnl) $(if $(call defines,iconv.h,_LIBICONV_VERSION),-liconv) -lm
 # Only the program measures spectra, so libwgan is linked without this one.
 FFTW := $(call library,fftw3,fftw3)

@@ -109,6 +109,12 @@ class Model:
             self._run("report", arguments, page, ranks)
         return page
 
+    def export(self, out: StrPath) -> Path:
+        """Writes the generator of a model of arrays as an ONNX file, and gives its path."""
+        path = Path(out).expanduser().absolute()
+        program.run(["export", str(self.path), "-o", str(path)])
+        return path
+
     def _run(self, command: str, arguments: Arguments, output: Path, ranks: int) -> None:
         words = [command, str(self.path), *arguments.words(), "-o", str(output)]
         program.run(words, program.local_launcher(ranks))

@@ -20,4 +20,4 @@ typedef struct {
 } Command;
 
 extern const Command train_command, sample_command, score_command, info_command, eval_command,
-    distance_command, report_command, bench_command, scaling_command;
+    distance_command, report_command, export_command, bench_command, scaling_command;

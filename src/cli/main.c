@@ -14,8 +14,17 @@
 #include "kernel/gemm.h"
 
 static const Command *const commands[] = {
-    &train_command,    &sample_command, &score_command, &info_command,    &eval_command,
-    &distance_command, &report_command, &bench_command, &scaling_command, NULL,
+    &train_command,
+    &sample_command,
+    &score_command,
+    &info_command,
+    &eval_command,
+    &distance_command,
+    &report_command,
+    &export_command,
+    &bench_command,
+    &scaling_command,
+    NULL,
 };
 
 static void print_remark(const char *label, const char *text) {

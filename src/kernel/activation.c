@@ -3,8 +3,6 @@
 #include "kernel/simd.h"
 #include "kernel/threads.h"
 
-static const float LEAK = 0.2f;
-
 // Written so that NaN passes through, and divergence shows in the loss.
 ALWAYS_INLINE float value(Activation activation, float x) {
     switch (activation) {

@@ -4,6 +4,8 @@
 #include "base/numbers.h"
 #include "config/settings.h"
 
+#define LEAK 0.2f // the slope of a leaky ReLU below 0
+
 // Forward: x = f(x * scale + shift + add). Backward and for tangents, when `outputs` is set:
 // x = (x + add) * f', where f gave `outputs`.
 typedef struct {

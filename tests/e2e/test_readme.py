@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 
 import h5py
 import numpy as np
@@ -12,10 +13,15 @@ from PIL import Image
 from program import BUILD, ENVIRONMENT, ROOT, run
 
 README = (ROOT / "README.md").read_text()
-BLOCKS = re.findall(r"^```sh\n(.*?)^```", README, re.M | re.S)
-LINES = [line.split(" #")[0].strip() for line in "".join(BLOCKS).replace("\\\n", "").splitlines()]
-# These build, install or need a cluster, so they are checked without being run.
-NOT_RUN = ("make", "git ", "cd ", "sudo ", "sbatch ", "slurm/")
+BLOCKS = re.findall(r"^```(\w*)\n(.*?)^```", README, re.M | re.S)
+SHELL = "".join(text for language, text in BLOCKS if language != "python")
+LINES = [line.split(" #")[0].strip() for line in SHELL.replace("\\\n", "").splitlines()]
+# `make test` is what runs this file, and the other two have tests of their own below.
+RUN_APART = ("make test", "make demo", "slurm/submit ")
+FEW_STEPS = """
+import functools, wgan_dist
+wgan_dist.train = functools.partial(wgan_dist.train, steps=2)
+"""
 TRAINS = re.compile(r"wgan_dist( train| -|$)")
 
 
@@ -48,7 +54,7 @@ def test_the_commands_run_and_write_what_they_name(tmp_path):
     environment = ENVIRONMENT | {"PATH": f"{tmp_path}:{BUILD}:{os.environ['PATH']}"}
     outputs = []
     for line in LINES:
-        if line.startswith(NOT_RUN):
+        if line.startswith(RUN_APART):
             continue
         shortened = f"{line} --steps 2" if TRAINS.search(line) else line
         subprocess.run(
@@ -59,11 +65,28 @@ def test_the_commands_run_and_write_what_they_name(tmp_path):
     assert [name for name in outputs if not (tmp_path / name).exists()] == []
 
 
-def test_the_make_targets_exist():
-    rules = "".join(path.read_text() for path in [ROOT / "Makefile", *ROOT.glob("mk/*.mk")])
-    words = {word for line in LINES if line.startswith("make") for word in line.split()[1:]}
-    targets = {word for word in words if "=" not in word and not word.startswith("-")}
-    assert {"demo", "test"} <= targets <= set(re.findall(r"^([\w-]+):", rules, re.M))
+def test_the_python_blocks_run_and_write_what_they_name(tmp_path):
+    write_inputs(tmp_path)
+    source = "".join(text for language, text in BLOCKS if language == "python")
+    environment = ENVIRONMENT | {"PYTHONPATH": str(BUILD / "python")}
+    line = [sys.executable, "-c", FEW_STEPS + source]
+    subprocess.run(line, cwd=tmp_path, env=environment, check=True, timeout=600)
+    named = re.findall(r'"([\w/]+\.csv|runs/\w+)"', source)
+    assert len(named) > 1 and [name for name in named if not (tmp_path / name).exists()] == []
+
+
+def test_make_demo_says_where_its_picture_is(tmp_path):
+    assert {"make demo", "make test"} <= set(LINES)
+    for name in ("Makefile", "mk", "scripts", "src"):
+        (tmp_path / name).symlink_to(ROOT / name)
+    # Other tests are using the program, so it is neither built again nor given new packages.
+    (tmp_path / "quick").write_text(f'#!/bin/sh\nexec "{BUILD}/wgan_dist" "$@" --steps 2\n')
+    (tmp_path / "quick").chmod(0o755)
+    line = ["make", "demo", "MAKE=true", "PROGRAM=./quick"]
+    environment = ENVIRONMENT | {"WGAN_OWN_LIBRARIES": "1"}
+    said = subprocess.check_output(line, cwd=tmp_path, env=environment, text=True, timeout=600)
+    (picture,) = re.findall(r"^picture +(\S+)", said, re.M)
+    assert Image.open(tmp_path / picture).width > 0
 
 
 def test_the_slurm_line_submits_a_script_with_options_that_train(tmp_path):
