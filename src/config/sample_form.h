@@ -1,6 +1,7 @@
 // One sample as the networks see it. The data decides the form; the networks are built to fit.
 #pragma once
 
+#include <math.h>
 #include <stdbool.h>
 
 #include "base/numbers.h"
@@ -39,6 +40,14 @@ typedef struct {
     // An encoded condition is `classes` one-hot floats, then `numbers` floats near unit scale.
     size_t classes, numbers;
 } SampleForm;
+
+// The number of equally common levels that would be as hard to guess as those of the run.
+static inline double run_variety(const SampleForm *form, Range run) {
+    double entropy = 0;
+    for (size_t i = run.first; i < range_end(run); i++)
+        if (form->shares[i] > 0) entropy -= form->shares[i] * log(form->shares[i]);
+    return exp(entropy);
+}
 
 static inline size_t condition_width(const SampleForm *form) {
     return form->classes + form->numbers;

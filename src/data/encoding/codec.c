@@ -1,6 +1,5 @@
 #include "data/encoding/codec.h"
 
-#include <math.h>
 #include <string.h>
 #include <xxhash.h>
 
@@ -9,24 +8,16 @@
 
 enum { PIECE = 512 }; // values that are converted at a time, on the stack
 
-static double entropy_of(const float *shares, Range run) {
-    double entropy = 0;
-    for (size_t i = run.first; i < range_end(run); i++)
-        if (shares[i] > 0) entropy -= shares[i] * log(shares[i]);
-    return entropy;
-}
-
 // The most varied run. Under a condition there is none, since its shares would depend on that.
 // Checkpoints depend on this choice.
 static Range choose_lead(const SampleForm *form) {
-    enum { FEWEST_LEVELS = 8 }; // if they were equally common; fewer are learned well anyway
-    double most = log(FEWEST_LEVELS);
+    double most = 1;
     Range lead = {0};
     if (!form->shares || condition_width(form)) return lead;
     for (const Range *run = form->one_hots; run < form->one_hots + form->one_hot_count; run++) {
-        const double entropy = entropy_of(form->shares, *run);
-        if (entropy <= most) continue;
-        most = entropy;
+        const double variety = run_variety(form, *run);
+        if (variety <= most) continue;
+        most = variety;
         lead = *run;
     }
     return lead;
