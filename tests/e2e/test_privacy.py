@@ -160,6 +160,7 @@ HONEST_NUMBERS = {
     "patient_7": lambda i: 90 * i,
     "visit_number": lambda i: i % 12,
     "emails": lambda i: i,
+    "whole number": lambda i: 4000 + 7 * i,
     "address": lambda i: i,  # years at it
     "n1": lambda i: 1_600_000_000 + 86_413 * i,
     "n2": lambda i: 20200101 + i % 28,

@@ -31,6 +31,11 @@ static void add_word(Phrase *phrase, unsigned roles) {
 // The letters with which German and Dutch join the parts of a compound.
 static const char *const joints[] = {"", "n", "s", "en"};
 
+// A compound never ends in a word such as the French le, or `whole` would be about who.
+static bool is_particle(const char *word, size_t length) {
+    return length < SHORTEST_FIRST && vocabulary_roles(word, length) == WORD_FILLER;
+}
+
 // Adds a known word, or one that is made of up to `parts` of them, as patientid and Kundennummer
 // are. False, with the phrase unchanged, for any other.
 // NOLINTNEXTLINE(misc-no-recursion): `parts` bounds the depth
@@ -47,6 +52,7 @@ static bool add_compound(Phrase *phrase, const char *word, size_t length, int pa
             const size_t letters = strlen(joints[joint]);
             if (first + letters >= length || strncmp(word + first, joints[joint], letters) != 0)
                 continue;
+            if (is_particle(word + first + letters, length - first - letters)) continue;
             Phrase longer = *phrase;
             add_word(&longer, roles);
             if (!add_compound(&longer, word + first + letters, length - first - letters, parts - 1))
