@@ -199,6 +199,22 @@ def test_a_tip_is_often_a_percentage_of_the_rest_of_the_bill(tmp_path, rng):
         assert (np.abs(common * (s.total - s.tip) - s.tip) < 0.0051).mean() > 0.15
 
 
+def test_a_percentage_may_be_rounded_down_to_five_cents(tmp_path, rng):
+    fare, extra = money(rng, 3), rng.choice([0.8, 3.3, 4.3], ROWS)
+    fifth = 0.2 * (fare + extra)
+    ways = [fifth, np.floor(fifth * 20 + 1e-6) / 20, money(rng, 1)]
+    tip = np.choose(rng.integers(0, 3, ROWS), ways).round(2)
+    s = drawn(tmp_path, {"fare": fare, "tip": tip, "total": (fare + tip + extra).round(2)})
+    short = 0.2 * (s.total - s.tip) - s.tip
+    assert (short.between(0.006, 0.05) & ((100 * s.tip).round() % 5 == 0)).mean() > 0.15
+
+
+def test_a_sum_keeps_factors_that_are_fractions(tmp_path, rng):
+    year, month = rng.integers(2000, 2016, ROWS), rng.integers(1, 13, ROWS)
+    s = drawn(tmp_path, {"year": year, "month": month, "when": (year + month / 12).round(11)})
+    assert (s.when - s.year - s.month / 12).abs().max() < 1e-10
+
+
 def test_rules_are_found_between_the_ends_of_a_wide_table(tmp_path, rng):
     places, start, price = zones(rng), rng.integers(0, 9000, ROWS), money(rng, 12)
     columns = {"zone": places["zone"], "start": start, "price": price}
