@@ -41,16 +41,23 @@ static void complete_rows(const Drawn *drawn, const Codec *codec, Draw draw) {
     }
 }
 
-Status draw_samples(const Drawn *drawn, const Model *model, Draw draw) {
-    const Codec *codec = model->codec;
-    const size_t width = condition_value_count(&codec->condition), features = codec->form.features;
-    if (draw.count == 0) return OK;
+Status drawn_set_conditions(const Drawn *drawn, const Codec *codec, Draw draw) {
+    const size_t width = condition_value_count(&codec->condition);
+    if (draw.count && !draw.conditions) TRY(condition_check_drawable(&codec->condition));
     for (size_t i = 0; width && i < draw.count; i++)
         memcpy(drawn->conditions + i * width,
                draw.conditions ? draw.conditions + i * width
                                : condition_draw(&codec->condition, draw.seed, draw.first + i),
                width * sizeof(double));
     condition_encode(drawn->encoded_conditions, &codec->condition, drawn->conditions, draw.count);
+    return OK;
+}
+
+Status draw_samples(const Drawn *drawn, const Model *model, Draw draw) {
+    const Codec *codec = model->codec;
+    const size_t features = codec->form.features;
+    if (draw.count == 0) return OK;
+    TRY(drawn_set_conditions(drawn, codec, draw));
     TRY(model_generate(model, drawn->encoded, draw.latents, drawn->encoded_conditions, draw.seed,
                        draw.first, draw.count));
     int nans = 0;

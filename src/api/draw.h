@@ -19,6 +19,9 @@ typedef struct {
 
 Status drawn_create(Pool *pool, Drawn *drawn, const Codec *codec, size_t count);
 
+// The first step of draw_samples(), which fills both kinds of conditions.
+Status drawn_set_conditions(const Drawn *drawn, const Codec *codec, Draw draw);
+
 Status draw_samples(const Drawn *drawn, const Model *model, Draw draw);
 
 // Gives a table's identifiers the numbers of `rows`, counted from 1.

@@ -169,7 +169,9 @@ int wgan_sample(const wgan_model *model, double *samples, size_t count, uint64_t
 
 int wgan_draw_conditions(const wgan_model *model, double *conditions, size_t count, uint64_t seed,
                          uint64_t first) {
-    if (check_arguments(model, conditions, (Draw){.first = first, .count = count}) != OK) return -1;
+    if (check_arguments(model, conditions, (Draw){.first = first, .count = count}) != OK ||
+        condition_check_drawable(&model->model->codec->condition) != OK)
+        return -1;
     const size_t width = wgan_condition_size(model);
     for (size_t i = 0; width && i < count; i++)
         memcpy(conditions + i * width,

@@ -5,7 +5,7 @@
 
 #define AT(member) offsetof(DataOptions, member)
 
-static const char *const condition_kinds[] = {"auto", "classes", "numbers", NULL};
+static const char *const condition_kinds[] = {"auto", "classes", "numbers", "field", NULL};
 static const char *const transforms[] = {"auto", "linear", "log", "asinh", NULL};
 static const char *const headers[] = {"auto", "no", "yes", NULL};
 
@@ -15,10 +15,11 @@ static const Option options[] = {
      .help = "a built-in set, a file, file.h5:/dataset, a quoted pattern or a folder of images",
      .initial = "8gaussians"},
     {"condition", OPTION_TEXT, AT(condition), "DATA",
-     .help = "labels or parameters for each sample: a file, a dataset, a table's columns, or none"},
+     .help = "labels, parameters or a field for each sample: a file, a dataset, a table's columns, "
+             "or none"},
     {"condition-kind", OPTION_CHOICE, AT(condition_kind), "KIND",
-     .help = "whether the condition is a class or a quantity", .initial = "auto",
-     .choices = condition_kinds, .fixed = true},
+     .help = "whether the condition is a class, a quantity, or a field on the samples' axes",
+     .initial = "auto", .choices = condition_kinds, .fixed = true},
     {"weights", OPTION_TEXT, AT(weights), "COLUMN|DATA",
      .help = "a weight for each sample, which may be negative: a table's column, a file, a "
              "dataset, or none; samples come out unweighted"},
@@ -31,6 +32,18 @@ static const Option options[] = {
      .fixed = true},
     {"layout", OPTION_TEXT, AT(layout), "AXES",
      .help = "an array's axes, such as nchw or ndhw: n samples, c channels, d h w space or time",
+     .fixed = true},
+    {"shape", OPTION_TEXT, AT(shape), "SIZE",
+     .help = "the axes of samples that are stored flat, such as 10x4x9", .fixed = true},
+    {"crop", OPTION_TEXT, AT(crop), "SIZE",
+     .help = "train on random pieces of large maps or volumes, such as 32 or 16x32x32",
+     .fixed = true},
+    {"periodic", OPTION_TEXT, AT(periodic), "AXES",
+     .help = "the axes whose ends meet, such as hw, or none; by default found from the data",
+     .fixed = true},
+    {"symmetry", OPTION_TEXT, AT(symmetry), "LIST",
+     .help = "changes that leave the data as likely: flip, rotate and shift, on all axes or as in "
+             "flip=hw",
      .fixed = true},
     {"window", OPTION_INTEGER, AT(window), "LENGTH",
      .help = "cut a long signal into samples of this length (0: do not)", .initial = "0",

@@ -27,7 +27,11 @@ static const char with_muon[] = "beta1=0.5\n lr=3e-3\n lr-critic=6e-3";
 static const char common[] = "steps=10000\n batch=64\n latent=100\n critic-steps=5\n clip=0.01\n"
                              "penalty=10\n ema=0.995\n lr-final=1";
 
-static const int64_t published_width[] = {[ARCH_MLP] = 512, [ARCH_DCGAN] = 64, [ARCH_RESNET] = 64};
+static const int64_t published_width[] = {[ARCH_MLP] = 512,
+                                          [ARCH_DCGAN] = 64,
+                                          [ARCH_RESNET] = 64,
+                                          [ARCH_FIELD] = 32,
+                                          [ARCH_PROFILE] = 256};
 
 static Status choose(Pool *pool, const OptionSet *sets, const char *lines) {
     return config_apply(pool, sets, lines, "the defaults", KEEP_CHOSEN);
@@ -114,6 +118,8 @@ static Status refuse_wrong_combinations(const Settings *settings, const SampleFo
 // Comes before any tuning, so that a tuned value for the critic does not outrank the user's choice.
 static Status follow_the_user(Pool *pool, Settings *settings, const SampleForm *form) {
     const OptionSet sets[] = {EXPERIMENT_SETS(settings), {0}};
+    // Only networks that know no place can learn from pieces, or follow a field.
+    if (form->is_piece || form->field.features) TRY(choose(pool, sets, "arch=field"));
     TRY(choose(pool, sets, form->axes ? "arch=dcgan" : "arch=mlp"));
     TRY(follow(pool, sets, "critic-arch", "arch"));
     if (options_chosen(sets, &settings->training.lr_final))
@@ -137,14 +143,18 @@ Status settings_choose_recipe(Pool *pool, Settings *settings, const SampleForm *
     const OptionSet sets[] = {EXPERIMENT_SETS(settings), {0}};
     const TrainingOptions *training = &settings->training;
     if (options_chosen(sets, &training->loss) || implies_clipping(sets, settings)) return OK;
+    TRY(choose(pool, sets, field_architecture(form)));
     TRY(follow_the_user(pool, settings, form));
     TRY(choose(pool, sets, "loss=wgan-gp"));
     // The recipe's rates are Muon's, and would be far too high for another optimizer.
     const bool has_other_optimizer =
         options_chosen(sets, &training->optimizer) && training->optimizer != MUON;
-    if (form->kind != DATA_TABLE || has_other_optimizer) return OK;
+    const bool is_physical =
+        settings->network.arch == ARCH_FIELD || settings->network.arch == ARCH_PROFILE;
+    if ((form->kind != DATA_TABLE && !is_physical) || has_other_optimizer) return OK;
     const char *recipe;
-    TRY(table_recipe(pool, &recipe, settings, form, samples));
+    TRY((form->kind == DATA_TABLE ? table_recipe : field_recipe)(pool, &recipe, settings, form,
+                                                                 samples));
     return choose(pool, sets, recipe);
 }
 

@@ -23,4 +23,8 @@ typedef Status Tuning(Pool *pool, const char **lines, const Settings *settings,
 Tuning point_defaults, table_defaults, image_defaults, field_defaults;
 
 // The same for settings_choose_recipe(), which has chosen wgan-gp.
-Tuning table_recipe;
+Tuning table_recipe, field_recipe;
+
+// The line that names the best networks for an array of measured values. It is empty for other
+// data, and for arrays that dcgan suits.
+const char *field_architecture(const SampleForm *form);

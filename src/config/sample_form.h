@@ -16,6 +16,8 @@ typedef enum {
     DATA_FIELDS, // signals, maps and volumes of measured values
 } DataKind;
 
+typedef struct FieldTraits FieldTraits; // see field_traits.h
+
 // Encoded, a sample is `features` floats near unit scale: [extent[0]]..[extent[axes-1]][channels].
 typedef struct {
     DataKind kind;
@@ -38,7 +40,15 @@ typedef struct {
     const bool *masked;
 
     // An encoded condition is `classes` one-hot floats, then `numbers` floats near unit scale.
+    // Or it is a field on the same axes, each of whose cells covers a whole block of the sample's.
     size_t classes, numbers;
+    struct {
+        size_t extent[MAX_AXES], channels, features;
+    } field;
+
+    bool is_periodic[MAX_AXES]; // z, y, x: whether the ends of the data's axis meet
+    bool is_piece;              // a sample is cut out of the data's, so its own ends never do
+    const FieldTraits *traits;  // NULL unless the data is an array of measured values
 } SampleForm;
 
 // The number of equally common levels that would be as hard to guess as those of the run.
@@ -50,5 +60,5 @@ static inline double run_variety(const SampleForm *form, Range run) {
 }
 
 static inline size_t condition_width(const SampleForm *form) {
-    return form->classes + form->numbers;
+    return form->classes + form->numbers + form->field.features;
 }

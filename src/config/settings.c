@@ -2,7 +2,7 @@
 
 #include <stddef.h>
 
-const char *const architecture_names[] = {"mlp", "dcgan", "resnet", NULL};
+const char *const architecture_names[] = {"mlp", "dcgan", "resnet", "field", "profile", NULL};
 const char *const activation_names[] = {"relu", "leaky-relu", "tanh", "sigmoid", NULL};
 const char *const loss_names[] = {"wgan",        "wgan-gp", "wgan-sn", "gan",
                                   "gan-minimax", "hinge",   NULL};
@@ -18,7 +18,8 @@ static const char *const normed_names[] = {"none", "generator", "critic", "both"
 
 static const Option network_options[] = {
     {"arch", OPTION_CHOICE, NETWORK(arch), "NAME",
-     .help = "dense, convolutional or residual networks; dcgan for images, signals and volumes",
+     .help = "dense, convolutional or residual networks, or those for stationary fields or for "
+             "profiles such as showers; by default what suits the data",
      .choices = architecture_names, .fixed = true},
     {"critic-arch", OPTION_CHOICE, NETWORK(critic_arch), "NAME",
      .help = "the critic's, where it differs from --arch", .choices = architecture_names,
@@ -35,8 +36,9 @@ static const Option network_options[] = {
      .help =
          "3x3 layers added at a dcgan's largest hidden size, or blocks at each size of a resnet",
      .initial = "0", .max = 8, .fixed = true},
-    {"latent", OPTION_INTEGER, NETWORK(latent), "N", .help = "length of the generator's noise",
-     .min = 1, .max = 65536, .fixed = true},
+    {"latent", OPTION_INTEGER, NETWORK(latent), "N",
+     .help = "length of the generator's noise, or a field's channels of it", .min = 1, .max = 65536,
+     .fixed = true},
     {"activation", OPTION_CHOICE, NETWORK(activation), "NAME", .help = "of the hidden layers",
      .choices = activation_names, .fixed = true},
     {"critic-activation", OPTION_CHOICE, NETWORK(critic_activation), "NAME",

@@ -3,7 +3,7 @@
 
 #include "config/data_options.h"
 
-typedef enum { ARCH_MLP, ARCH_DCGAN, ARCH_RESNET } Architecture;
+typedef enum { ARCH_MLP, ARCH_DCGAN, ARCH_RESNET, ARCH_FIELD, ARCH_PROFILE } Architecture;
 typedef enum { RELU, LEAKY_RELU, TANH, SIGMOID, NO_ACTIVATION } Activation;
 typedef enum { NORM_NONE, NORM_GENERATOR, NORM_CRITIC, NORM_BOTH } NormedNetworks; // a bit for each
 typedef enum {

@@ -104,6 +104,16 @@ static const FormRow rows[] = {
     {&modulate_op, .form = modulate_form},
     {&sample_op, .refusal = FOR_CRITICS},
     {&project_op, .refusal = FOR_CRITICS},
+    {&whiten_op, .refusal = FOR_CRITICS},
+    {&sums_op, .refusal = FOR_CRITICS},
+    {&detrend_op, .refusal = FOR_CRITICS},
+    {&field_op, .refusal = "it has no form in ONNX"},
+    {&trend_op, .refusal = "it has no form in ONNX"},
+    {&level_op, .refusal = "it has no form in ONNX"},
+    {&crop_op, .refusal = "it has no form in ONNX"},
+    {&colour_op, .refusal = "it has no form in ONNX"},
+    {&snap_op, .refusal = "it has no form in ONNX"},
+    {&conserve_op, .refusal = "it has no form in ONNX"},
     {&fourier_op, .refusal = FOR_CRITICS},
 };
 

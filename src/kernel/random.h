@@ -20,6 +20,9 @@ typedef enum {
     RANDOM_DIRECTIONS,
     RANDOM_NOISE,
     RANDOM_AUGMENTATION,
+    RANDOM_SYMMETRY,
+    RANDOM_CROP,
+    RANDOM_LARGE_FIELD,
 } RandomPurpose;
 
 typedef struct {

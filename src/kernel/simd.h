@@ -31,16 +31,27 @@ ALWAYS_INLINE uint32_t bits_of_float(float value) {
 
 // libm's functions do not vectorise without -ffast-math. These do, and are good to 3e-7 relative.
 
-// e^x - 1, for x up to 87.
-ALWAYS_INLINE float simd_expm1(float x) {
+// e^x = power * (1 + rest), for x up to 87.
+ALWAYS_INLINE void simd_exp_parts(float *power, float *rest, float x) {
     x = x < -87.0f ? -87.0f : x;
     const float shifted = x * 1.44269504f + 0x1.8p23f; // the low bits hold round(x / ln 2)
     const float n = shifted - 0x1.8p23f;
     const float r = x - n * 0.693359375f + n * 2.12194440e-4f;
     const float tail = 1 / 24.0f + r * (1 / 120.0f + r * (1 / 720.0f + r * (1 / 5040.0f)));
-    const float series = r + r * r * (0.5f + r * (1 / 6.0f + r * tail));
-    const float power = float_from_bits((bits_of_float(shifted) + 127) << 23);
-    return power * series + (power - 1);
+    *rest = r + r * r * (0.5f + r * (1 / 6.0f + r * tail));
+    *power = float_from_bits((bits_of_float(shifted) + 127) << 23);
+}
+
+ALWAYS_INLINE float simd_exp(float x) {
+    float power, rest;
+    simd_exp_parts(&power, &rest, x);
+    return power * rest + power;
+}
+
+ALWAYS_INLINE float simd_expm1(float x) {
+    float power, rest;
+    simd_exp_parts(&power, &rest, x);
+    return power * rest + (power - 1);
 }
 
 ALWAYS_INLINE float simd_tanh(float x) {

@@ -115,7 +115,7 @@ static Status add_groups(ConditionScores *scores, Judge judge, size_t value) {
 Status conditions_measure(Pool *pool, ConditionScores *scores, const SampleSet *reference,
                           const SampleSet compared[2], uint64_t seed) {
     const Condition *condition = &reference->space->codec->condition;
-    const size_t parts = min_size(condition_value_count(condition), MOST_JUDGED_PARTS);
+    const size_t parts = min_size(condition_part_count(condition), MOST_JUDGED_PARTS);
     const Judge judge = {.reference = reference, .compared = compared, .seed = seed};
     *scores = (ConditionScores){0};
     TRY(POOL_ALLOC(pool, &scores->groups, condition->classes + QUARTERS * parts));

@@ -4,6 +4,8 @@
 #include <math.h>
 #include <omp.h>
 
+#include "kernel/taper.h"
+
 enum { PROBED_VALUES = 1 << 20, FEWEST_PROBES = 8, NO_BAND = -1 };
 
 // An axis is periodic unless the step across its edge is this many times the others, in mean
@@ -61,18 +63,6 @@ static bool wraps_around(Points real, const SampleForm *form, int axis) {
     return sum.across_edge <= VISIBLE_JUMP * sum.inside;
 }
 
-// Both windows take a place from 0 to 1. This one leaks less than 1e-9 of a peak's power, which
-// the range of a signal's spectrum often needs.
-static double blackman_harris(double place) {
-    const double angle = 2 * M_PI * place;
-    return 0.35875 - 0.48829 * cos(angle) + 0.14128 * cos(2 * angle) - 0.01168 * cos(3 * angle);
-}
-
-// This one blurs less, which suits the few frequencies along a map's side.
-static double hann(double place) {
-    return 0.5 - 0.5 * cos(2 * M_PI * place);
-}
-
 static double taper_at(const Periodogram *periodogram, size_t cell) {
     const SampleForm *form = periodogram->form;
     double weight = 1;
@@ -80,10 +70,8 @@ static double taper_at(const Periodogram *periodogram, size_t cell) {
         const size_t extent = form->extent[axis];
         const double place = (cell % extent + 0.5) / extent;
         cell /= extent;
-        if (form->axes == 1)
-            weight *= blackman_harris(place);
-        else if (!periodogram->is_periodic[axis])
-            weight *= hann(place);
+        if (form->axes == 1 || !periodogram->is_periodic[axis])
+            weight *= taper_weight(place, form->axes);
     }
     return weight;
 }

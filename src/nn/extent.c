@@ -16,6 +16,22 @@ Sizes grid_of_form(const SampleForm *form) {
     return grid;
 }
 
+Sizes grid_of_field(const SampleForm *form) {
+    Sizes grid = {.count = form->axes};
+    memcpy(grid.along, form->field.extent, sizeof grid.along);
+    return grid;
+}
+
+size_t coarse_point_of(Extent fine, Extent coarse, size_t point) {
+    size_t coarse_point = 0, stride = 1;
+    for (int axis = MAX_AXES - 1; axis >= 0; axis--) {
+        coarse_point += point % fine.grid[axis] * coarse.grid[axis] / fine.grid[axis] * stride;
+        point /= fine.grid[axis];
+        stride *= coarse.grid[axis];
+    }
+    return coarse_point;
+}
+
 bool same_grid(Extent a, Extent b) {
     return memcmp(a.grid, b.grid, sizeof a.grid) == 0;
 }

@@ -28,6 +28,12 @@ Extent extent_of(Sizes grid, size_t channels);
 
 Sizes grid_of_form(const SampleForm *form);
 
+// Of a field that is the condition.
+Sizes grid_of_field(const SampleForm *form);
+
+// The point of a coarser grid whose cell holds this point of a fine one.
+size_t coarse_point_of(Extent fine, Extent coarse, size_t point);
+
 bool same_grid(Extent a, Extent b);
 
 // Such as "32x32x3".

@@ -5,11 +5,15 @@
 
 #include "base/text_file.h"
 #include "nn/models/blueprint.h"
+#include "nn/models/physical.h"
 #include "nn/notation.h"
 #include "nn/operation.h"
 
-static const Builders *const models[] = {
-    [ARCH_MLP] = &mlp_builders, [ARCH_DCGAN] = &dcgan_builders, [ARCH_RESNET] = &resnet_builders};
+static const Builders *const models[] = {[ARCH_MLP] = &mlp_builders,
+                                         [ARCH_DCGAN] = &dcgan_builders,
+                                         [ARCH_RESNET] = &resnet_builders,
+                                         [ARCH_FIELD] = &field_builders,
+                                         [ARCH_PROFILE] = &profile_builders};
 
 static Status build_from_options(Pool *pool, Gan *gan, const NetworkOptions *options) {
     Blueprint generator = {pool,
@@ -24,7 +28,11 @@ static Status build_from_options(Pool *pool, Gan *gan, const NetworkOptions *opt
                         .width = options->critic_width,
                         .activation = activation_names[options->critic_activation],
                         .has_norm = options->batch_norm & NORM_CRITIC};
+    if (gan->form.field.features &&
+        (options->arch != ARCH_FIELD || options->critic_arch != ARCH_FIELD))
+        return FAIL_USAGE("a field as the condition needs --arch field, or --networks");
     TRY(models[options->arch]->generator(&generator));
+    TRY(physical_keep_exact_totals(&generator));
     return models[options->critic_arch]->critic(&critic);
 }
 
@@ -79,6 +87,9 @@ static Status check_reads_condition(const Network *network) {
     if (has_operation(network, &condition_op)) return OK;
     const bool lacks_classes = network->form.classes && !has_operation(network, &classes_op);
     const bool lacks_numbers = network->form.numbers && !has_operation(network, &numbers_op);
+    if (network->form.field.features && !has_operation(network, &field_op))
+        return FAIL_USAGE("the data has a field as its condition, but the network ends without "
+                          "reading it; add a field layer");
     if (!lacks_classes && !lacks_numbers) return OK;
     return FAIL_USAGE("the data has a condition, but the network ends without reading its %s; "
                       "add a condition layer, or give --condition none",
@@ -112,6 +123,9 @@ static Status check_view(const Layer **faulty, const Network *network) {
     const Layer *view = &network->layers[network->view];
     for (*faulty = view + 1; *faulty <= last_layer(network); ++*faulty) {
         const Layer *layer = *faulty;
+        if (layer->operation->lacks_tangent && layer->sees_sample)
+            return FAIL_USAGE("%s must come before the line that has penalty-here",
+                              layer->operation->name);
         if (goes_round_view(network, layer->inputs[0]) ||
             goes_round_view(network, layer->inputs[1]) || goes_round_view(network, layer->skip))
             return FAIL_USAGE("it sees the sample other than through %s, where the penalty is",
@@ -170,7 +184,7 @@ Status gan_build(Pool *pool, Gan *gan, const NetworkOptions *options, const Samp
     } else {
         TRY(build_from_options(pool, gan, options));
     }
-    gan->latent = extent_floats(gan->generator.layers[gan->generator.latent].out);
+    gan->latent = network_randoms(&gan->generator);
     TRY(notation_print(&scratch, &generator, &gan->generator));
     TRY(notation_print(&scratch, &critic, &gan->critic));
     return pool_format(pool, &gan->text, "[generator]\n%s\n[critic]\n%s", generator, critic);

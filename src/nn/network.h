@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/pool.h"
+#include "config/field_traits.h"
 #include "kernel/conv.h"
 #include "kernel/random.h"
 #include "nn/extent.h"
@@ -34,7 +35,8 @@ typedef struct {
 // What a layer's line says besides its inputs. Zero means that it does not say.
 typedef struct {
     size_t channels, frequencies;
-    Sizes grid, kernel, stride, pad, factor;
+    Sizes grid, kernel, stride, pad, factor, from;
+    TrendKind trend;
     bool wraps[MAX_AXES];
     double gain, std;
     bool has_bias;
@@ -53,8 +55,9 @@ typedef struct {
     // Filled in by the operation. A parameter that has no channels does not exist.
     Extent out;
     Parameter weight, bias;
-    Range statistics;   // batch norm's means, then its variances
-    size_t first_noise; // of a noise layer: its place in the noise of one sample
+    Range statistics;       // batch norm's means, then its variances
+    size_t reach[MAX_AXES]; // of a filter, its radius; of a crop, what it leaves out at the start
+    size_t first_noise;     // of a noise layer: its place in the noise of one sample
 
     // Filled in by network_add().
     size_t readers;   // how often later layers name it
@@ -92,6 +95,11 @@ static inline const Layer *last_layer(const Network *network) {
 
 static inline Parameter vector_parameter(size_t count, Start start) {
     return (Parameter){.shape = dense_shape(1, count), .start = start};
+}
+
+// All the random numbers of one sample: its latent, and then the noise of each layer.
+static inline size_t network_randoms(const Network *generator) {
+    return extent_floats(generator->layers[generator->latent].out) + generator->noise_floats;
 }
 
 // The most floats that one sample has at any layer, and their sum over the layers.

@@ -87,6 +87,17 @@ static Status read_factor(Reading *reading, const char *text) {
     return read_sizes(&reading->layer.given.factor, text, 1);
 }
 
+static Status read_from(Reading *reading, const char *text) {
+    return read_sizes(&reading->layer.given.from, text, 0);
+}
+
+static Status read_trend(Reading *reading, const char *text) {
+    TrendKind *kind = &reading->layer.given.trend;
+    for (*kind = 0; trend_names[*kind]; ++*kind)
+        if (strcasecmp(trend_names[*kind], text) == 0) return OK;
+    return FAIL_USAGE("expected values, sums or totals, not '%s'", text);
+}
+
 static Status read_frequencies(Reading *reading, const char *text) {
     return read_count(&reading->layer.given.frequencies, text);
 }
@@ -141,12 +152,14 @@ static const Keyword keywords[] = {
     {"kernel", SET_KERNEL, .read = read_kernel},
     {"stride", SET_KERNEL, .read = read_stride},
     {"pad", SET_KERNEL, .read = read_pad},
-    {"wrap", SET_KERNEL, read_wrap, .stands_alone = true},
+    {"wrap", SET_WRAP, read_wrap, .stands_alone = true},
     {"bias", SET_WEIGHTS, read_bias, .stands_alone = true},
     {"gain", SET_WEIGHTS, .read = read_gain},
     {"std", SET_WEIGHTS, .read = read_std},
     {"factor", SET_FACTOR, .read = read_factor},
     {"frequencies", SET_FREQUENCIES, .read = read_frequencies},
+    {"from", SET_FROM, .read = read_from},
+    {"of", SET_TREND, .read = read_trend},
     {"skip", .read = read_skip},
     {"penalty-here", .read = read_view, .stands_alone = true},
 };

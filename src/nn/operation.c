@@ -1,5 +1,9 @@
 #include "nn/operation.h"
 
+#include <omp.h>
+
+#include "kernel/simd.h"
+
 #define LIST_OPERATION(name) &(name),
 const Operation *const operations[] = {OPERATIONS(LIST_OPERATION) NULL};
 
@@ -20,4 +24,12 @@ Status check_spreads(const Layer *layer) {
         "its inputs are %s and %s, but the second must have the grid of the first, or be a "
         "flat vector",
         extent_text(layer->in[0]).text, extent_text(layer->in[1]).text);
+}
+
+size_t workspace_for_threads(size_t floats) {
+    return omp_get_max_threads() * round_up(floats, SIMD_FLOATS);
+}
+
+float *thread_workspace(const Call *call, size_t floats) {
+    return call->pass->workspace + omp_get_thread_num() * round_up(floats, SIMD_FLOATS);
 }

@@ -7,10 +7,13 @@
 typedef enum {
     SET_CHANNELS = 1 << 0,
     SET_GRID = 1 << 1,
-    SET_KERNEL = 1 << 2,  // with stride, pad and wrap
+    SET_KERNEL = 1 << 2,  // with stride and pad
     SET_WEIGHTS = 1 << 3, // bias, gain and std
     SET_FACTOR = 1 << 4,
     SET_FREQUENCIES = 1 << 5,
+    SET_WRAP = 1 << 6,
+    SET_FROM = 1 << 7,
+    SET_TREND = 1 << 8,
 } Setting;
 
 // The arrays that an operation works on. Each holds `rows` samples.
@@ -47,8 +50,9 @@ struct Operation {
 
     // Both are NULL if the result is linear in the inputs. If it is not and there are two inputs,
     // it must be linear in each.
-    Map *tangent;   // the change of the result along `tangent`
-    Map *curvature; // the change of the adjoint along `tangent`, at a fixed `delta`
+    Map *tangent;       // the change of the result along `tangent`
+    Map *curvature;     // the change of the adjoint along `tangent`, at a fixed `delta`
+    bool lacks_tangent; // it is not linear and has neither, so it cannot come after the penalty
 
     // Stores the gradient of the layer's own parameters, summed over all the rows.
     void (*parameter_gradient)(float *gradients, const Call *call);
@@ -69,6 +73,10 @@ struct Operation {
     ROW(condition_op) \
     ROW(classes_op) \
     ROW(numbers_op) \
+    ROW(field_op) \
+    ROW(trend_op) \
+    ROW(detrend_op) \
+    ROW(level_op) \
     ROW(dense_op) \
     ROW(conv_op) \
     ROW(deconv_op) \
@@ -76,6 +84,12 @@ struct Operation {
     ROW(add_op) \
     ROW(concat_op) \
     ROW(reshape_op) \
+    ROW(crop_op) \
+    ROW(colour_op) \
+    ROW(whiten_op) \
+    ROW(snap_op) \
+    ROW(conserve_op) \
+    ROW(sums_op) \
     ROW(upsample_op) \
     ROW(downsample_op) \
     ROW(mean_op) \
@@ -101,6 +115,10 @@ Status check_spreads(const Layer *layer);
 static inline size_t spread_stride(const Layer *layer) {
     return extent_points(layer->in[1]) == 1 ? 0 : layer->in[1].channels;
 }
+
+// For `workspace` and for a map, when each thread needs `floats` of its own.
+size_t workspace_for_threads(size_t floats);
+float *thread_workspace(const Call *call, size_t floats);
 
 static inline const float *call_weights(const Call *call) {
     return call->pass->parameters + call->layer->weight.place.first;

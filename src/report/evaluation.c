@@ -66,7 +66,7 @@ static Status measure_distances(Pool *pool, Evaluation *e, const EvaluationOptio
     TRY(distances_measure(e->scores, &e->binning, &e->reference, e->compared, SIDES, &plan));
     e->spread = typical_spread(sample_set_points(&e->reference)) * e->space.unit;
     TRY(e->space.units == UNITS_NETWORK ? measure_arrays(e) : measure_rows(pool, e));
-    if (!condition_width(&e->model->codec->form)) return OK;
+    if (!condition_part_count(&e->model->codec->condition)) return OK;
     return conditions_measure(pool, &e->conditions, &e->reference, e->compared, options->seed);
 }
 
@@ -110,8 +110,8 @@ static Status name_parts(Pool *pool, Evaluation *e) {
     const Condition *condition = &e->model->codec->condition;
     const char *source = e->model->settings.data.condition, *unnamed = "label";
     const bool is_dataset = source && strstr(source, ":/") && !e->model->codec->columns;
-    TRY(POOL_ALLOC(pool, &e->part_names, condition_value_count(condition)));
-    for (size_t part = 0; part < condition_value_count(condition); part++) {
+    TRY(POOL_ALLOC(pool, &e->part_names, condition_part_count(condition)));
+    for (size_t part = 0; part < condition_part_count(condition); part++) {
         const char *name = e->part_names[part] = condition->names[part];
         if (is_dataset && strncmp(name, unnamed, strlen(unnamed)) == 0)
             TRY(pool_format(pool, &e->part_names[part], "%s%s", strrchr(source, '/') + 1,

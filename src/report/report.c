@@ -87,7 +87,7 @@ static Status write_evaluation(FILE *out, const RunView *view) {
     html_element(out, "p class=note", view->findings.basis);
     html_element(out, "p class=note", view->findings.memorisation);
     write_rules(out, view);
-    if (condition_width(&view->model->codec->form)) {
+    if (condition_part_count(&view->model->codec->condition)) {
         fputs("<h2>Condition by condition</h2>\n", out);
         TRY(write_trends(out, &view->evaluation));
         write_conditions(out, view);

@@ -36,8 +36,10 @@ static Status read_reals(Pool *pool, Monitor *monitor, Dataset *dataset) {
     TRY(POOL_ALLOC(&scratch, &indices, monitor->count));
     TRY(POOL_ALLOC(pool, &monitor->real, monitor->count * features));
     TRY(pick_reals(indices, &different, dataset, monitor->count));
+    const size_t field = dataset_codec(dataset)->condition.field_values;
     for (size_t i = 0; i < monitor->count; i++)
-        TRY(dataset_read(dataset, monitor->real + i * features, NULL, indices[i], 1));
+        TRY(dataset_read(dataset, monitor->real + i * features,
+                         field ? monitor->conditions + i * field : NULL, indices[i], 1));
     const Points gauged = {monitor->real, min_size(different, MOST_GAUGED), features};
     return gauge_create(pool, &monitor->gauge, dataset, gauged, indices, SEED);
 }
@@ -50,8 +52,12 @@ Status monitor_create(Pool *pool, Monitor *monitor, Dataset *dataset) {
     *monitor = (Monitor){.count = count, .features = form->features};
     TRY(POOL_ALLOC(pool, &monitor->fake, count * form->features));
     TRY(POOL_ALLOC(pool, &monitor->conditions, count * condition_width(form)));
+    TRY(comm_agree(comm_rank() == 0 ? read_reals(pool, monitor, dataset) : OK));
+    // Fields cannot be made up, so the samples are drawn for those of the real ones.
+    if (form->field.features)
+        return comm_broadcast(monitor->conditions, count * form->field.features * sizeof(float), 0);
     codec_draw_conditions(monitor->conditions, codec, SEED, 0, count);
-    return comm_agree(comm_rank() == 0 ? read_reals(pool, monitor, dataset) : OK);
+    return OK;
 }
 
 Status monitor_sample(bool *are_finite, Monitor *monitor, const Trainer *trainer, size_t count) {

@@ -159,7 +159,9 @@ Status trainer_create(Pool *pool, Trainer **created, const Settings *settings, D
 // that the critic sees. Batch norm must meet that same mix in the generator's other minibatches.
 void trainer_draw_conditions(const Trainer *trainer, float *conditions, uint64_t minibatch) {
     const Batching *batching = &trainer->batching;
-    if (trainer->has_negative_weights && condition_width(&trainer->gan.form))
+    if (trainer->gan.form.field.features)
+        sampler_last_fields(trainer->sampler, conditions);
+    else if (trainer->has_negative_weights && condition_width(&trainer->gan.form))
         sampler_draw_conditions(trainer->sampler, conditions, minibatch);
     else
         codec_draw_conditions(conditions, trainer->codec, trainer->options->seed,

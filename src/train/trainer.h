@@ -67,7 +67,8 @@ static inline float *slot_factors(const Trainer *trainer, size_t slot) {
     return trainer->factors + slot * shard_rows(trainer);
 }
 
-// This rank's shard of encoded conditions for fakes that have no real partner.
+// This rank's shard of encoded conditions for fakes that have no real partner. Fields cannot be
+// made up, so those of the last real minibatch serve again.
 void trainer_draw_conditions(const Trainer *trainer, float *conditions, uint64_t minibatch);
 
 // Fills one of the critic's slots for the update that is under way, with any augmentation.

@@ -7,6 +7,7 @@
 #include "base/files.h"
 #include "base/log.h"
 #include "cli/command.h"
+#include "cli/large_field.h"
 #include "cli/machine.h"
 #include "cli/overwrite.h"
 #include "comm/comm.h"
@@ -17,18 +18,20 @@
 #include "train/model.h"
 
 enum { DEFAULT_COUNT = 1000, MOST_PICTURE_VALUES = 1 << 25, MOST_PICTURE_TILES = 4096 };
+enum { MOST_HELD_VALUES = 1 << 20 }; // of one sample at --size; the ranks share a larger one
 
 typedef struct {
     OptionMask chosen;
     int64_t count, seed, offset;
-    const char *output, *label, *where, *latent;
+    const char *output, *label, *where, *latent, *size;
 } SampleOptions;
 
 #define AT(member) offsetof(SampleOptions, member)
 
 static const Option option_rows[] = {
     {"count", OPTION_INTEGER, AT(count), "N", .letter = 'n', .min = 1, .max = 1e15,
-     .help = "how many samples; by default 1000, a picture's worth, or the rows of a file below"},
+     .help = "how many samples; by default 1000, a picture's worth, 1 at --size, or the rows of a "
+             "file below"},
     {"output", OPTION_TEXT, AT(output), "FILE", .letter = 'o',
      .help = "a .npy, .h5, .csv or .tsv file, a .png picture, or a folder/ for images"},
     {"seed", OPTION_INTEGER, AT(seed), "S",
@@ -36,12 +39,15 @@ static const Option option_rows[] = {
     {"offset", OPTION_INTEGER, AT(offset), "K", .initial = "0", .max = 1e15,
      .help = "start this far into the sequence"},
     {"label", OPTION_TEXT, AT(label), "VALUES|FILE",
-     .help = "a conditional model's class or numbers, or a file with a row for each sample"},
+     .help =
+         "a conditional model's class or numbers, or a file with a row or a field for each sample"},
     {"where", OPTION_TEXT, AT(where), "TESTS", .is_list = true,
      .help = "only a table's rows that meet tests such as 'sex=female,age>=40', with = != < <= > "
              "or >=; may be repeated"},
     {"latent", OPTION_TEXT, AT(latent), "FILE",
      .help = "an array with a latent vector for each sample"},
+    {"size", OPTION_TEXT, AT(size), "SIZE",
+     .help = "another size than the training data's, such as 128x128, from --arch field"},
     {0},
 };
 
@@ -52,8 +58,10 @@ static const OptionSet sets[] = {{&option_group, &options}, {&machine_option_gro
 
 typedef struct {
     Model *model;
-    Labels labels;   // without rows unless --label is given
-    Source *latents; // NULL unless --latent is given
+    const Codec *codec; // of the samples, at any --size
+    LargeField *large;  // NULL unless --size is given
+    Labels labels;      // without rows unless --label is given
+    Source *latents;    // NULL unless --latent is given
     size_t count;
     Sieve *sieve; // NULL unless --where is given
 } Job;
@@ -92,7 +100,7 @@ static Status open_sieve(Pool *pool, Job *job) {
     Where *where;
     if (!options.where) return FAIL_USAGE("--where needs a test, such as 'age>40'");
     TRY(POOL_ALLOC(pool, &where, 1));
-    TRY(where_parse(pool, where, job->model->codec, options.where));
+    TRY(where_parse(pool, where, job->codec, options.where));
     if (job->latents || job->labels.is_file)
         return FAIL_USAGE("--where passes over rows, so it cannot go with the file of %s, which "
                           "has a row for each sample",
@@ -118,23 +126,23 @@ static Status read_latents(Pool *pool, float **latents, const Job *job, Range ro
 }
 
 static Status draw_rows(const Drawn *drawn, const Job *job, Range rows) {
-    const size_t width = condition_value_count(&job->model->codec->condition);
+    const size_t width = condition_value_count(&job->codec->condition);
     const Labels *labels = &job->labels;
     SCOPED_POOL(scratch);
     float *latents = NULL;
     double *conditions = NULL;
     if (job->latents) TRY(read_latents(&scratch, &latents, job, rows));
-    if (labels->rows) TRY(POOL_ALLOC(&scratch, &conditions, rows.count * width));
-    for (size_t i = 0; conditions && i < rows.count; i++) {
-        const size_t label = labels->is_file ? rows.first + i : 0;
-        memcpy(conditions + i * width, labels->values + label * width, width * sizeof *conditions);
+    if (labels->rows) {
+        TRY(POOL_ALLOC(&scratch, &conditions, rows.count * width));
+        TRY(labels_read(conditions, labels, &job->codec->condition, rows));
     }
     const Draw draw = {options.seed, options.offset + rows.first, rows.count, latents, conditions};
-    return draw_samples(drawn, job->model, draw);
+    return job->large ? large_field_draw(drawn, job->large, draw)
+                      : draw_samples(drawn, job->model, draw);
 }
 
 static Status write_picture(Pool *pool, const Job *job) {
-    const Codec *codec = job->model->codec;
+    const Codec *codec = job->codec;
     const bool is_grid = codec->form.kind == DATA_IMAGES || codec->form.kind == DATA_FIELDS;
     const size_t fitting = max_size(MOST_PICTURE_VALUES / codec->form.features, 1);
     const size_t most = is_grid ? min_size(fitting, MOST_PICTURE_TILES) : fitting;
@@ -155,9 +163,10 @@ static Status write_picture(Pool *pool, const Job *job) {
 }
 
 static Status write_samples(Pool *pool, const Job *job) {
-    const Codec *codec = job->model->codec;
-    const OutputPlan plan = {options.output, "samples", codec, job->count,
-                             model_portion(job->model, &job->model->gan.generator)};
+    const Codec *codec = job->codec;
+    const size_t portion = job->large ? divide_up(MOST_HELD_VALUES, codec->value_count)
+                                      : model_portion(job->model, &job->model->gan.generator);
+    const OutputPlan plan = {options.output, "samples", codec, job->count, portion};
     Output *output;
     Drawn drawn;
     TRY(output_open(pool, &output, plan));
@@ -182,6 +191,46 @@ static Status write_samples(Pool *pool, const Job *job) {
     return OK;
 }
 
+static Status write_by_tiles(Pool *pool, const Job *job) {
+    const Condition *condition = &job->codec->condition;
+    TiledOutput *output;
+    double *values;
+    if (!tiled_output_takes(options.output))
+        return FAIL_USAGE("samples of more than %d values go into .npy or .h5",
+                          MOST_PICTURE_VALUES);
+    if (condition_value_count(condition) && !job->labels.rows)
+        return FAIL_USAGE("give the condition of samples as large as these with --label");
+    TRY(POOL_ALLOC(pool, &values, condition_value_count(condition)));
+    TRY(tiled_output_open(
+        pool, &output, (OutputPlan){options.output, "samples", job->codec, .count = job->count}));
+    for (size_t row = 0; row < job->count; row++) {
+        if (job->labels.rows) TRY(labels_read(values, &job->labels, condition, (Range){row, 1}));
+        TRY(large_field_write(output, row, job->large,
+                              (Draw){options.seed, options.offset + row, 1, .conditions = values}));
+    }
+    return tiled_output_commit(output);
+}
+
+static Status open_large_field(Pool *pool, Job *job) {
+    if (options.latent)
+        return FAIL_USAGE("--latent is for samples of the training size, not --size");
+    TRY(POOL_ALLOC(pool, &job->large, 1));
+    TRY(status_in(large_field_create(pool, job->large, job->model, options.size), "--size %s",
+                  options.size));
+    job->codec = job->large->codec;
+    return OK;
+}
+
+static bool goes_by_tiles(const Job *job) {
+    const size_t most = tiled_output_takes(options.output) ? MOST_HELD_VALUES : MOST_PICTURE_VALUES;
+    return job->large && job->codec->value_count > most;
+}
+
+static size_t usual_count(const Job *job, bool is_picture) {
+    if (job->large) return 1;
+    return is_picture ? picture_sample_count(job->codec) : DEFAULT_COUNT;
+}
+
 static Status run(Pool *pool, Operands operands) {
     if (!options.output) return FAIL_USAGE("say where the samples go, as in -o samples.npy");
     const bool is_picture = path_has_extension(options.output, ".png");
@@ -191,16 +240,22 @@ static Status run(Pool *pool, Operands operands) {
     TRY(model_open_together(pool, &model, operands.words[0]));
     TRY(refuse_to_overwrite(options.output, sets, &model->settings));
 
-    Job job = {model, .count = options.count};
+    Job job = {model, model->codec, .count = options.count};
+    if (options.size) TRY(open_large_field(pool, &job));
     if (options.label)
-        TRY(labels_parse(pool, &job.labels, &model->codec->condition, options.label));
+        TRY(labels_parse(pool, &job.labels, job.codec, options.label));
+    else
+        TRY(condition_check_drawable(&model->codec->condition));
     if (job.labels.is_file) TRY(agree_on_count(&job, options.label, job.labels.rows));
     if (options.latent) TRY(open_latents(pool, &job));
     if (options.latent) TRY(agree_on_count(&job, options.latent, job.latents->count));
-    if (job.count == 0) job.count = is_picture ? picture_sample_count(model->codec) : DEFAULT_COUNT;
+    if (job.count == 0) job.count = usual_count(&job, is_picture);
     TRY(choose_seed());
     if (options_chosen(sets, &options.where)) TRY(open_sieve(pool, &job));
-    TRY(is_picture ? write_picture(pool, &job) : write_samples(pool, &job));
+    if (goes_by_tiles(&job))
+        TRY(write_by_tiles(pool, &job));
+    else
+        TRY(is_picture ? write_picture(pool, &job) : write_samples(pool, &job));
     if (job.sieve)
         log_note("%.3g%% of the rows that were drawn met --where",
                  100 * (double)(options.offset + job.count) / (double)sieve_rows_tried(job.sieve));

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <xxhash.h>
 
+#include "data/encoding/codec_totals.h"
 #include "data/encoding/row_plan.h"
 #include "kernel/simd.h"
 
@@ -61,6 +62,13 @@ Status codec_finish(Pool *pool, Codec *codec) {
     codec->form.numbers = codec->condition.numbers;
     if (value_type_is_whole(codec->type)) codec->is_whole = true;
     if (codec->columns) return finish_table(pool, codec);
+    if (codec->condition.field) {
+        const SampleForm *field = &codec->condition.field->form;
+        memcpy(codec->form.field.extent, field->extent, sizeof field->extent);
+        codec->form.field.channels = field->channels;
+        codec->form.field.features = codec->condition.field_values = field->features;
+    }
+    if (codec->grid.axes) return layout_fill_form(&codec->form, &codec->grid, CHANNELS_NONE);
     return layout_fill_form(&codec->form, &codec->shape, codec->channel_axis);
 }
 
@@ -127,9 +135,12 @@ void codec_decode(double *values, const Codec *codec, const float *samples, cons
         return;
     }
     const size_t total = count * codec->value_count, stride = codec->transform_count;
-    for (size_t channel = 0; count && channel < stride; channel++)
-        transform_decode(values + channel, &codec->transforms[channel], samples + channel,
-                         total - channel, stride);
+    for (size_t channel = 0; count && channel < stride; channel++) {
+        const Transform transform = codec_decoding(codec, channel);
+        transform_decode(values + channel, &transform, samples + channel, total - channel, stride);
+    }
+    for (size_t i = 0; codec->is_whole && i < count; i++)
+        codec_round_to_totals(values + i * codec->value_count, codec);
     if (codec->is_whole) round_to_whole(values, total);
     for (size_t i = 0; codec->form.masked && i < count; i++)
         values_blank(values + i * codec->value_count, codec->form.masked, codec->value_count);

@@ -21,6 +21,7 @@ typedef struct Codec {
     ChannelAxis channel_axis;
 
     // Arrays and images.
+    Shape grid;            // the axes that --shape gives a flat sample; it has none otherwise
     Transform *transforms; // one for each channel, or one for all
     size_t transform_count;
     size_t window;          // the length that a signal was cut to, or 0

@@ -3,6 +3,7 @@
 #include "data/encoding/codec.h"
 #include "data/encoding/column_describe.h"
 #include "data/encoding/row_plan.h"
+#include "data/values/axes.h"
 #include "data/values/text.h"
 
 enum { BRIEF_LIST = 6, FULL_LIST = 12 };
@@ -33,9 +34,12 @@ static void print_array(FILE *out, const Codec *codec, bool in_full) {
     const SampleForm *form = &codec->form;
     fprintf(out, "%s of %s %s", form->kind == DATA_IMAGES ? "images" : nouns[form->axes],
             shape_text(&codec->shape).text, value_types[codec->type].name);
+    if (codec->grid.axes) fprintf(out, ", as %s", shape_text(&codec->grid).text);
+    if (form->is_piece) fprintf(out, ", cut out of larger ones");
     if (form->axes && codec->channel_axis != CHANNELS_NONE)
         fprintf(out, ", channels %s", codec->channel_axis == CHANNELS_FIRST ? "first" : "last");
-    if (!form->axes && form->kind == DATA_FIELDS) fprintf(out, " (for signals, use --layout nw)");
+    if (!form->axes && form->kind == DATA_FIELDS)
+        fprintf(out, " (--shape or --layout nw gives them axes)");
     if (form->masked)
         fprintf(out, "; %zu of the %zu cells are missing in every sample, and will be NaN",
                 flags_count(form->masked, form->features), form->features);
@@ -53,7 +57,33 @@ static void print_array(FILE *out, const Codec *codec, bool in_full) {
     if (codec->transform_count > shown) fprintf(out, "\n... (wgan_dist info lists them all)");
 }
 
+static void print_traits(FILE *out, const SampleForm *form) {
+    const AxesText periodic = axes_text(form->is_periodic);
+    const struct {
+        bool holds;
+        const char *text, *more;
+    } traits[] = {
+        {form->traits && form->traits->is_stationary, "stationary", ""},
+        {*periodic.text != '\0', "periodic along ", periodic.text},
+        {form->traits && form->traits->colouring.taps, "a steep spectrum", ""},
+        {has_total(form, TOTAL_CONSTANT), "a constant total", ""},
+        {has_total(form, TOTAL_LEARNED), "a total that varies little",
+         form->classes + form->numbers ? " under one condition" : ""},
+        {has_total(form, TOTAL_GIVEN), "blocks that add up to the condition", ""},
+    };
+    const char *separator = "\nfound: ";
+    for (size_t i = 0; i < COUNT_OF(traits); i++) {
+        if (!traits[i].holds) continue;
+        fprintf(out, "%s%s%s", separator, traits[i].text, traits[i].more);
+        separator = ", ";
+    }
+}
+
 static void print_condition(FILE *out, const Condition *condition, bool in_full) {
+    if (condition->field) {
+        fprintf(out, "\nconditioned on ");
+        print_array(out, condition->field, in_full);
+    }
     if (condition->classes) {
         fprintf(out, "\nconditioned on %s, read as %zu classes: ", condition->names[0],
                 condition->classes);
@@ -109,6 +139,7 @@ Status codec_describe(Pool *pool, const char **text, const Codec *codec, bool in
                          in_full);
     else
         print_array(builder->stream, codec, in_full);
+    print_traits(builder->stream, &codec->form);
     if (codec->plan) TRY(print_rules(builder->stream, codec->plan, in_full));
     print_condition(builder->stream, &codec->condition, in_full);
     return text_finish(text, builder);

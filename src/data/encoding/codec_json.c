@@ -6,6 +6,8 @@
 #include "data/encoding/column_json.h"
 #include "data/encoding/json_parts.h"
 #include "data/encoding/row_plan_json.h"
+#include "data/encoding/traits_json.h"
+#include "data/values/axes.h"
 
 static const char archive_name[] = "data/codec";
 static const char *const data_kind_names[] = {"points", "table", "images", "fields", NULL};
@@ -56,6 +58,12 @@ json_t *codec_to_json(const Codec *codec, bool whole) {
         {"columns", columns},
         {"rules", codec->plan ? row_plan_to_json(codec->plan, whole) : json_null()},
         {"has_header", json_boolean(codec->has_header)},
+        {"grid", shape_to_json(&codec->grid)},
+        {"periodic", json_string(axes_text(form->is_periodic).text)},
+        {"is_piece", json_boolean(form->is_piece)},
+        {"traits", traits_to_json(form, whole)},
+        {"field",
+         codec->condition.field ? codec_to_json(codec->condition.field, whole) : json_null()},
         {"condition", condition_to_json(&codec->condition, whole)},
     };
     json_t *json = json_object();
@@ -75,6 +83,13 @@ static Status type_from_name(ValueType *type, const char *name) {
     return FAIL("this version does not know '%s'", name);
 }
 
+static Shape shape_from_json(const json_t *extents) {
+    Shape shape = {.axes = (int)min_size(json_array_size(extents), MAX_STORED_AXES)};
+    for (int axis = 0; axis < shape.axes; axis++)
+        shape.extent[axis] = json_integer_value(json_array_get(extents, axis));
+    return shape;
+}
+
 static Status storage_from_json(Codec *codec, json_t *json) {
     const char *type, *channel_axis_name;
     json_t *shape;
@@ -89,10 +104,11 @@ static Status storage_from_json(Codec *codec, json_t *json) {
     codec->file_is_a_sample = file_is_a_sample;
     codec->is_whole = json_is_true(json_object_get(json, "whole_numbers"));
     codec->samples_come_last = json_is_true(json_object_get(json, "samples_come_last"));
-    codec->shape.axes = (int)min_size(json_array_size(shape), MAX_STORED_AXES);
-    for (int axis = 0; axis < codec->shape.axes; axis++)
-        codec->shape.extent[axis] = json_integer_value(json_array_get(shape, axis));
-    return OK;
+    codec->shape = shape_from_json(shape);
+    codec->grid = shape_from_json(json_object_get(json, "grid"));
+    codec->form.is_piece = json_is_true(json_object_get(json, "is_piece"));
+    const char *periodic = json_string_value(json_object_get(json, "periodic"));
+    return periodic ? axes_parse(codec->form.is_periodic, periodic, MAX_AXES) : OK;
 }
 
 static Status mask_from_json(Pool *pool, Codec *codec, const json_t *runs) {
@@ -110,9 +126,8 @@ static Status mask_from_json(Pool *pool, Codec *codec, const json_t *runs) {
     return OK;
 }
 
-static Status codec_parse(Pool *pool, Codec **parsed, const char *text) {
-    json_t *json, *transforms, *columns, *condition;
-    TRY(json_from_text(pool, &json, text));
+static Status codec_from_json(Pool *pool, Codec **parsed, json_t *json) {
+    json_t *transforms, *columns, *condition, *field = json_object_get(json, "field");
     TRY(POOL_ALLOC(pool, parsed, 1));
     Codec *codec = *parsed;
     const char *kind_name;
@@ -126,6 +141,7 @@ static Status codec_parse(Pool *pool, Codec **parsed, const char *text) {
     TRY(storage_from_json(codec, json));
     TRY(transforms_from_json(pool, &codec->transforms, &codec->transform_count, transforms));
     TRY(condition_from_json(pool, &codec->condition, condition));
+    if (json_is_object(field)) TRY(codec_from_json(pool, &codec->condition.field, field));
 
     const size_t column_count = json_array_size(columns);
     if (column_count) TRY(columns_from_json(pool, &codec->columns, columns, &codec->condition));
@@ -138,10 +154,16 @@ static Status codec_parse(Pool *pool, Codec **parsed, const char *text) {
     }
     TRY(codec_finish(pool, codec));
     if (!column_count) TRY(mask_from_json(pool, codec, json_object_get(json, "mask")));
-    if (column_count || codec->transform_count == 1 ||
-        codec->transform_count == codec->form.channels)
-        return OK;
-    return FAIL("the transforms do not fit the shape");
+    if (!column_count && codec->transform_count != 1 &&
+        codec->transform_count != codec->form.channels)
+        return FAIL("the transforms do not fit the shape");
+    return traits_from_json(pool, codec, json_object_get(json, "traits"));
+}
+
+static Status codec_parse(Pool *pool, Codec **parsed, const char *text) {
+    json_t *json;
+    TRY(json_from_text(pool, &json, text));
+    return codec_from_json(pool, parsed, json);
 }
 
 static Status codec_print(Pool *pool, const char **text, const Codec *codec) {

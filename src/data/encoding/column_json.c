@@ -79,7 +79,7 @@ json_t *column_to_json(const Column *columns, size_t index, bool whole) {
 }
 
 json_t *condition_to_json(const Condition *condition, bool whole) {
-    const size_t values = condition_value_count(condition), examples = condition->example_count;
+    const size_t values = condition_part_count(condition), examples = condition->example_count;
     return json_pack(
         "{so so so so* so*}", "names", texts_to_json(condition->names, values), "classes",
         texts_to_json(condition->class_names, condition->classes), "numbers",

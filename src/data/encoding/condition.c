@@ -1,11 +1,13 @@
 #include "data/encoding/condition.h"
 
+#include "data/encoding/codec.h"
 #include "data/values/names.h"
 #include "data/values/value_type.h"
 #include "kernel/random_share.h"
 
 void condition_encode(float *encoded, const Condition *condition, const double *values,
                       size_t count) {
+    if (condition->field) codec_encode(encoded, condition->field, values, count);
     for (size_t sample = 0; sample < count; sample++) {
         for (size_t i = 0; i < condition->classes; i++)
             *encoded++ = (double)i == *values ? 1.0f : 0.0f;
@@ -13,6 +15,13 @@ void condition_encode(float *encoded, const Condition *condition, const double *
         for (size_t i = 0; i < condition->numbers; i++)
             transform_encode(encoded++, &condition->transforms[i], values++, 1, 1);
     }
+}
+
+Status condition_check_drawable(const Condition *condition) {
+    if (!condition->field) return OK;
+    return FAIL_USAGE("the model needs a field of %s as the condition of each sample, which sample "
+                      "takes as --label FILE",
+                      shape_text(&condition->field->shape).text);
 }
 
 const double *condition_draw(const Condition *condition, uint64_t seed, uint64_t index) {

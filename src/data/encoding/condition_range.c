@@ -1,6 +1,14 @@
 #include "data/encoding/condition_range.h"
 
+#include "data/encoding/codec.h"
+
 void condition_range(double *low, double *high, const Condition *condition) {
+    for (size_t i = 0; i < condition->field_values; i++) {
+        const Transform *range =
+            &condition->field->transforms[i % condition->field->transform_count];
+        low[i] = range->low;
+        high[i] = range->high;
+    }
     if (condition->classes) {
         low[0] = 0;
         high[0] = (double)condition->classes - 1;

@@ -141,6 +141,35 @@ void transform_decode(double *out, const Transform *transform, const float *enco
             out[i] = decode(transform, encoded[i], edge);
 }
 
+static float encoded_value(const Transform *transform, double value) {
+    float encoded;
+    transform_encode(&encoded, transform, &value, 1, 1);
+    return encoded;
+}
+
+AmountScale transform_amount_scale(const Transform *transform) {
+    const bool has_gap = transform->gap > 0;
+    const double range = transform->high > transform->low ? transform->high - transform->low : 1;
+    double offset = transform->centre - transform->gap + edge_of(transform);
+    double size = transform->unit / range;
+    if (transform->curve == CURVE_LOG) { // which keeps the exponential within what a float holds
+        offset += log(size);
+        size = 1;
+    }
+    return (AmountScale){
+        transform->curve,
+        .slope = (float)(1 / transform->gain),
+        .offset = (float)offset,
+        .size = (float)size,
+        .base = (float)((transform->low - transform->origin) / range),
+        .lowest = encoded_value(transform, has_gap ? transform->least : transform->low),
+        .highest = encoded_value(transform, transform->high),
+        .least = has_gap ? (float)(transform->least / range) : 0,
+        .has_empty_cells = has_gap,
+        .empty = encoded_value(transform, transform->low),
+    };
+}
+
 Transform transform_of_range(double low, double high) {
     const double half = high / 2 - low / 2;
     return (Transform){

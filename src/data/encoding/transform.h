@@ -6,8 +6,7 @@
 #include <stddef.h>
 
 #include "base/pool.h"
-
-typedef enum { CURVE_LINEAR, CURVE_LOG, CURVE_ASINH, CURVE_COUNT } Curve;
+#include "config/field_traits.h"
 
 extern const char *const curve_names[]; // ends with NULL
 
@@ -52,3 +51,10 @@ void transform_encode(float *out, const Transform *transform, const double *valu
                       size_t stride);
 void transform_decode(double *out, const Transform *transform, const float *encoded, size_t count,
                       size_t stride);
+
+// Whether the values have amounts. Signed ones with exact zeros do not.
+static inline bool transform_has_amounts(const Transform *transform) {
+    return transform->gap == 0 || transform->low == 0;
+}
+
+AmountScale transform_amount_scale(const Transform *transform);

@@ -23,6 +23,15 @@ static Status resize(Pool *pool, Array *array, const char *image_size) {
     return OK;
 }
 
+static Status cut(Source *source) {
+    Cutting cutting;
+    TRY(array_cut(&source->file_pool, &source->array, &cutting, &source->request));
+    if (!source->cutting.per_box) source->cutting = cutting;
+    if (shape_equal(&cutting.box, &source->cutting.box)) return OK;
+    return FAIL("its samples are %s, but those of %s are %s", shape_text(&cutting.box).text,
+                source->request.location.paths[0], shape_text(&source->cutting.box).text);
+}
+
 static Status open_file(Source *source, size_t file) {
     if (file == source->open_file) return OK;
     const Location *location = &source->request.location;
@@ -34,6 +43,7 @@ static Status open_file(Source *source, size_t file) {
     const char *image_size = source->request.options->image_size;
     if (image_size && source->array.nature == ARRAY_MEASURED)
         TRY(resize(&source->file_pool, &source->array, image_size));
+    if (source->request.options->crop) TRY(cut(source));
     source->open_file = file;
     return OK;
 }
@@ -136,7 +146,8 @@ Status source_create(Pool *pool, Source **created, const Request *request) {
     *source = (Source){
         .request = *request,
         .window = options->window,
-        .file_is_a_sample = !options->window && layout_lacks_sample_axis(options->layout),
+        .file_is_a_sample =
+            !options->window && !options->crop && layout_lacks_sample_axis(options->layout),
         .stamp = stamp_start(location->inner ? location->inner : ""),
         .file_count = location->format->joins_files ? 1 : location->path_count,
         .open_file = SIZE_MAX,

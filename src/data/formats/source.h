@@ -1,7 +1,7 @@
 // The samples of one or many arrays, in one type of number: rows, windows of rows, or whole files.
 #pragma once
 
-#include "data/formats/format.h"
+#include "data/formats/cutting.h"
 
 // What is kept of a file while it is closed.
 typedef struct {
@@ -24,6 +24,7 @@ typedef struct {
     size_t band_bytes; // the most of any file; see array_band_bytes()
     size_t window;     // or 0
     bool file_is_a_sample, samples_come_last;
+    Cutting cutting;
     uint64_t stamp; // on rank 0; see file_stamp.h
 
     size_t rows_per_sample;

@@ -4,22 +4,15 @@
 
 #include "base/files.h"
 #include "comm/comm.h"
-#include "comm/parallel_io.h"
 #include "data/formats/hdf5_file.h"
 #include "data/output/hdf5_layout.h"
 #include "data/output/hdf5_mark.h"
+#include "data/output/hdf5_shared.h"
 #include "data/output/sink.h"
 
 // A group takes a write for each column and round, so its rounds are long: this many features on
 // each rank.
 enum { GROUP_ROUND_FEATURES = 1 << 23 };
-
-// Closing the file and its datasets is collective, which a rank that has failed cannot be, so the
-// pool does not own them.
-typedef struct {
-    hid_t file, transfer;
-    const char *draft_name;
-} Hdf5File;
 
 typedef struct {
     Hdf5Layout layout;
@@ -78,18 +71,10 @@ static Status create_part(Pool *pool, Part *part, Output *output, hid_t file) {
 }
 
 static Status create_file(Pool *pool, Output *output) {
-    Hdf5File *hdf5;
-    const char *name;
+    SharedHdf5 *hdf5;
     TRY(POOL_ALLOC(pool, &hdf5, 1));
     output->state = hdf5;
-    TRY(file_draft_name(pool, &hdf5->draft_name, output->parts->path));
-    SCOPED_HID(access, H5I_INVALID_HID);
-    TRY(hdf5_file_access(&access));
-    TRY_HDF5(H5Pset_sieve_buf_size(access, 0)); // each open column would keep a buffer of its own
-    TRY(parallel_io_select_driver(pool, &name, access, hdf5->draft_name, ALL_RANKS_WRITE));
-    TRY(hdf5_keep(pool, &hdf5->transfer, H5Pcreate(H5P_DATASET_XFER)));
-    TRY(parallel_io_select_collective(hdf5->transfer));
-    TRY_HDF5(hdf5->file = H5Fcreate(name, H5F_ACC_TRUNC, H5P_DEFAULT, access));
+    TRY(shared_hdf5_create(pool, hdf5, output->parts->path));
     for (size_t i = 0; i < output->part_count; i++)
         TRY(create_part(pool, &output->parts[i], output, hdf5->file));
     return hdf5_mark_as_output(hdf5->file);
@@ -111,7 +96,8 @@ static uint64_t hash_rows(uint64_t hash_so_far, const Hdf5Array *array, Range ro
     return XXH3_64bits_withSeed(array->rows, rows.count * array->row_bytes, hash_so_far);
 }
 
-static Status write_part(const Hdf5File *file, const Part *part, const double *values, Range rows) {
+static Status write_part(const SharedHdf5 *file, const Part *part, const double *values,
+                         Range rows) {
     SCOPED_POOL(scratch);
     const Hdf5Part *hdf5 = part->state;
     // A collective write of each of a group's short columns would be mostly waiting.
@@ -149,11 +135,9 @@ static size_t array_count(const Part *part) {
 }
 
 static Status verify(const Output *output) {
-    const Hdf5File *written = output->state;
-    SCOPED_HID(access, H5I_INVALID_HID);
-    TRY(hdf5_file_access(&access));
-    SCOPED_HID(file, H5Fopen(written->draft_name, H5F_ACC_RDONLY, access));
-    TRY_HDF5(file);
+    SCOPED_POOL(scratch);
+    hid_t file;
+    TRY(shared_hdf5_reopen(&scratch, &file, output->state));
     for (const Part *part = output->parts; part < output->parts + output->part_count; part++)
         for (size_t i = 0; i < array_count(part); i++)
             TRY(verify_array(output, part, i, file));
@@ -164,7 +148,7 @@ static Status close_and_verify(Output *output) {
     for (const Part *part = output->parts; part < output->parts + output->part_count; part++)
         for (size_t i = 0; i < array_count(part); i++)
             TRY_HDF5(H5Dclose(((Hdf5Part *)part->state)->datasets[i]));
-    TRY_HDF5(H5Fclose(((Hdf5File *)output->state)->file));
+    TRY_HDF5(H5Fclose(((SharedHdf5 *)output->state)->file));
     TRY(comm_barrier());
     TRY(verify(output));
     return comm_barrier();
@@ -187,7 +171,7 @@ static Status write_file(Output *output, const double *const *values, Range rows
 
 static Status commit_file(Output *output) {
     TRY(writing(close_and_verify(output), output));
-    const Hdf5File *hdf5 = output->state;
+    const SharedHdf5 *hdf5 = output->state;
     return comm_rank() == 0 ? file_commit(hdf5->draft_name, output->parts->path) : OK;
 }
 

@@ -7,6 +7,7 @@
 #include "comm/comm.h"
 #include "data/output/side_file.h"
 #include "data/output/sink.h"
+#include "data/output/tiled.h"
 #include "data/values/cell.h"
 
 static const struct {
@@ -73,15 +74,14 @@ static Status add_labels(Pool *pool, Output *output, const Condition *condition)
     return comm_broadcast_text(pool, &part->path);
 }
 
-// Parallel HDF5 can hang on a full disk, so look first.
-static Status check_room(const OutputPlan *plan, const Sink *sink) {
+static Status check_room(const OutputPlan *plan) {
     SCOPED_POOL(scratch);
     const char *copy;
     struct statvfs disk;
     TRY(pool_format(&scratch, &copy, "%s", plan->path));
     if (statvfs(dirname((char *)copy), &disk) != 0)
         return FAIL_ERRNO("cannot write %s", plan->path);
-    const bool is_binary = sink == &hdf5_sink || path_has_extension(plan->path, ".npy");
+    const bool is_binary = tiled_output_takes(plan->path);
     const double least_text_bytes = 0.1; // low on purpose, since images may compress that well
     const double value_bytes =
         is_binary ? (double)value_types[plan->codec->type].bytes : least_text_bytes;
@@ -90,6 +90,10 @@ static Status check_room(const OutputPlan *plan, const Sink *sink) {
     if (needed <= room || disk.f_blocks == 0) return OK;
     return FAIL("cannot write %s: it needs at least %.1f MB, and the disk has %.1f MB free",
                 plan->path, needed / 1e6, room / 1e6);
+}
+
+Status output_check_room(const OutputPlan *plan) {
+    return comm_agree(comm_rank() == 0 ? check_room(plan) : OK);
 }
 
 Status output_open(Pool *pool, Output **opened, OutputPlan plan) {
@@ -103,9 +107,9 @@ Status output_open(Pool *pool, Output **opened, OutputPlan plan) {
                        .count = plan.count,
                        .round = min_size((size_t)portion * comm_size(), plan.count)};
     TRY(choose_sink(&output->sink, &plan));
-    if (!codec->columns && condition_value_count(&codec->condition))
+    if (!codec->columns && condition_part_count(&codec->condition))
         TRY(add_labels(pool, output, &codec->condition));
-    TRY(comm_agree(comm_rank() == 0 ? check_room(&plan, output->sink) : OK));
+    TRY(output_check_room(&plan));
     return output->sink->open(pool, output);
 }
 

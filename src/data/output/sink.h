@@ -29,6 +29,9 @@ struct Output {
     double *labels;        // room for this rank's share of a round
 };
 
+// Collective. Parallel HDF5 can hang on a full disk, so look first.
+Status output_check_room(const OutputPlan *plan);
+
 extern const Sink stream_sink, hdf5_sink, image_folder_sink;
 
 // A format that is a header and then one sample after another. Single writes need no check.

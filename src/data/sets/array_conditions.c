@@ -17,9 +17,10 @@ static Status read_label_file(Pool *pool, Table *labels, const Dataset *dataset,
     const SampleFiles files = files_of_samples(dataset->source);
     TRY(files.count ? file_labels_read(pool, labels, &request, files, data->known)
                     : condition_read_request(pool, labels, &request));
-    if (labels->rows == dataset->stored_count) return OK;
+    const size_t samples = dataset->stored_count / max_size(dataset->source->cutting.per_box, 1);
+    if (labels->rows == samples) return OK;
     return FAIL("--condition %s has %zu rows, but %s has %zu samples", chosen->condition,
-                labels->rows, dataset->name, dataset->stored_count);
+                labels->rows, dataset->name, samples);
 }
 
 // Gives a table without columns if the data has no condition.
@@ -43,11 +44,26 @@ static Status read_labels(Pool *pool, Table *labels, const Dataset *dataset, con
     return OK;
 }
 
+// Every piece has the labels of its box.
+static Status repeat_for_pieces(Pool *pool, Table *labels, size_t per_box) {
+    const size_t width = labels->column_count;
+    double *values;
+    TRY(POOL_ALLOC(pool, &values, labels->rows * per_box * width));
+    for (size_t piece = 0; piece < labels->rows * per_box; piece++)
+        memcpy(values + piece * width, labels->values + piece / per_box * width,
+               width * sizeof *values);
+    labels->values = values;
+    labels->rows *= per_box;
+    return OK;
+}
+
 Status array_conditions_read(Pool *pool, double **values, Condition *fitted, const Dataset *dataset,
                              const Request *request) {
     Table labels;
     TRY(read_labels(pool, &labels, dataset, request));
     if (!labels.columns) return OK;
+    const size_t per_box = dataset->source->cutting.per_box;
+    if (per_box) TRY(repeat_for_pieces(pool, &labels, per_box));
     if (request->known) return condition_extract(pool, values, &request->known->condition, &labels);
     labels.weights = dataset->weights;
     size_t *picks;

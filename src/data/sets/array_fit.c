@@ -1,7 +1,10 @@
 #include "data/sets/array_fit.h"
 
 #include <float.h>
+#include <string.h>
 
+#include "data/sets/periodicity.h"
+#include "data/sets/traits_fit.h"
 #include "kernel/random.h"
 #include "kernel/threads.h"
 
@@ -25,7 +28,7 @@ typedef struct {
 // Draws pixels from runs of samples all through the data.
 static Status draw_subsample(Pool *pool, Fitting *fitting, const Dataset *dataset,
                              const Codec *codec) {
-    const size_t channels = codec->form.channels, pixels = codec->value_count / channels;
+    const size_t channels = codec->transform_count, pixels = codec->value_count / channels;
     const size_t wanted = min_size(FITTED_PER_CHANNEL, FITTED_IN_ALL / channels);
     const size_t samples =
         min_size(dataset->usable_count, max_size(wanted / pixels, min_size(wanted, FITTED_RUNS)));
@@ -38,10 +41,8 @@ static Status draw_subsample(Pool *pool, Fitting *fitting, const Dataset *datase
     TRY(POOL_ALLOC(pool, &stored, dataset->sample_bytes));
     TRY(POOL_ALLOC(pool, &values, codec->value_count));
     for (size_t i = 0; i < samples; i++) {
-        const size_t run = range_part_holding(samples, i, runs);
-        const size_t place_in_run = i - range_part(samples, run, runs).first;
-        const size_t usable = range_part(dataset->usable_count, run, runs).first + place_in_run;
-        TRY(dataset_fetch(dataset, stored, (Range){dataset_stored_of_usable(dataset, usable), 1}));
+        TRY(dataset_fetch(dataset, stored,
+                          (Range){dataset_spread_index(dataset, i, samples, runs), 1}));
         codec_values_from_stored(values, codec, stored, dataset->type);
 #pragma omp parallel for if (per_sample >= PIXELS_WORTH_THREADS)
         for (size_t k = 0; k < per_sample; k++) {
@@ -88,10 +89,56 @@ static Status use_for_all_channels(Pool *pool, Codec *codec, Transform transform
     return OK;
 }
 
+static Status fit_transforms(Pool *pool, Codec *codec, const Dataset *dataset,
+                             const Extremes *extremes, size_t count, const DataOptions *options) {
+    SCOPED_POOL(scratch);
+    codec->transform_count = count;
+    TRY(POOL_ALLOC(pool, &codec->transforms, count));
+    const int curve = options->transform - 1; // the option's first choice is "auto"
+    Fitting fitting = {codec->transforms, extremes,
+                       .goal = {curve, codec->form.bounded, .keeps_zeros = !codec->is_whole}};
+    TRY(draw_subsample(&scratch, &fitting, dataset, codec));
+    return threads_run(count, fit_channel, &fitting);
+}
+
+static Status fit_measured(Pool *pool, Codec *codec, const Dataset *dataset,
+                           const Extremes *extremes, const double *conditions,
+                           const DataOptions *options) {
+    SCOPED_POOL(scratch);
+    const SampleForm *form = &codec->form;
+    Excerpt excerpt;
+    bool shares_total = false;
+    TRY(excerpt_read(&scratch, &excerpt, dataset, codec, conditions));
+    if (form->axes == 0 && !form->masked) TRY(features_share_total(&shares_total, &excerpt));
+    if (shares_total) {
+        Extremes all = NO_EXTREMES;
+        for (size_t feature = 0; feature < form->features; feature++)
+            extremes_unite(&all, extremes[feature]);
+        TRY(fit_transforms(pool, codec, dataset, &all, 1, options));
+    } else {
+        TRY(fit_transforms(pool, codec, dataset, extremes, form->channels, options));
+    }
+    TRY(periodicity_find(codec, dataset, options->periodic));
+    return form->kind == DATA_FIELDS || shares_total ? traits_fit(pool, codec, &excerpt) : OK;
+}
+
+// The fit may put the field on another scale, so it gets a copy of the paired set's codec.
+static Status adopt_field(Pool *pool, Codec *codec, const Codec *paired) {
+    Codec *field;
+    TRY(POOL_ALLOC(pool, &field, 1));
+    *field = *paired;
+    TRY(POOL_ALLOC(pool, &field->transforms, paired->transform_count));
+    memcpy(field->transforms, paired->transforms, paired->transform_count * sizeof(Transform));
+    codec->condition.field = field;
+    return OK;
+}
+
 Status array_fit(Pool *pool, Codec *codec, const Dataset *dataset, const Findings *findings,
-                 const DataOptions *options) {
+                 const double *conditions, const DataOptions *options) {
     SampleForm *form = &codec->form;
     const ArrayNature nature = dataset->source->nature;
+    if (dataset->paired) TRY(adopt_field(pool, codec, dataset->paired->codec));
+    TRY(codec_finish(pool, codec)); // now that it has its condition
     form->masked = findings->masked;
     // Samples have NaN in the masked cells, which only floats can hold.
     if (form->masked && codec->is_whole)
@@ -101,16 +148,12 @@ Status array_fit(Pool *pool, Codec *codec, const Dataset *dataset, const Finding
 
     const Transform identity = {.unit = 1, .gain = 1, .low = -DBL_MAX, .high = DBL_MAX};
     if (form->kind == DATA_IMAGES && codec->type == VALUE_UINT8)
-        return use_for_all_channels(pool, codec, transform_of_range(0, UINT8_MAX));
-    if (nature == ARRAY_UNSCALED || options->values_only)
+        TRY(use_for_all_channels(pool, codec, transform_of_range(0, UINT8_MAX)));
+    else if (nature == ARRAY_UNSCALED || options->values_only)
         return use_for_all_channels(pool, codec, identity);
-
-    codec->transform_count = form->channels;
-    TRY(POOL_ALLOC(pool, &codec->transforms, codec->transform_count));
-    SCOPED_POOL(scratch);
-    const int curve = options->transform - 1; // the option's first choice is "auto"
-    Fitting fitting = {codec->transforms, findings->extremes,
-                       .goal = {curve, form->bounded, .keeps_zeros = !codec->is_whole}};
-    TRY(draw_subsample(&scratch, &fitting, dataset, codec));
-    return threads_run(form->channels, fit_channel, &fitting);
+    else if (form->kind == DATA_IMAGES || options->data_is_condition)
+        TRY(fit_transforms(pool, codec, dataset, findings->extremes, form->channels, options));
+    else
+        return fit_measured(pool, codec, dataset, findings->extremes, conditions, options);
+    return options->periodic ? periodicity_find(codec, dataset, options->periodic) : OK;
 }

@@ -5,4 +5,4 @@
 
 // Completes a codec that knows how the samples are stored. For one rank.
 Status array_fit(Pool *pool, Codec *codec, const Dataset *dataset, const Findings *findings,
-                 const DataOptions *options);
+                 const double *conditions, const DataOptions *options);

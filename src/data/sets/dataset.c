@@ -109,6 +109,18 @@ size_t dataset_stored_of_usable(const Dataset *dataset, size_t usable) {
            (size_t)dataset->usable_before[passed - 1];
 }
 
+size_t dataset_spread_index(const Dataset *dataset, size_t i, size_t count, size_t runs) {
+    const size_t run = range_part_holding(count, i, runs);
+    const size_t place_in_run = i - range_part(count, run, runs).first;
+    const size_t first = range_part(dataset->usable_count, run, runs).first;
+    return dataset_stored_of_usable(dataset, first + place_in_run);
+}
+
+// All of a paired set's samples are complete, and none is held out, so it has only one numbering.
+Status dataset_read_paired(const Dataset *dataset, double *values, Range stored) {
+    return dataset_read_values(dataset->paired, values, NULL, stored.first, stored.count);
+}
+
 Status dataset_fetch(const Dataset *dataset, void *out, Range stored) {
     const size_t offset = stored.first * dataset->sample_bytes;
     const size_t bytes = stored.count * dataset->sample_bytes;
@@ -151,7 +163,9 @@ Status dataset_read_values(Dataset *dataset, double *values, double *conditions,
             codec_values_from_stored(values + (done + i) * codec->value_count, codec, sample,
                                      dataset->type);
         }
-        if (conditions && width)
+        if (conditions && dataset->paired)
+            TRY(dataset_read_paired(dataset, conditions + done * width, run));
+        else if (conditions && width)
             memcpy(conditions + done * width, dataset->conditions + run.first * width,
                    run.count * width * sizeof *conditions);
         done += run.count;

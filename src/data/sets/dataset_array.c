@@ -11,10 +11,12 @@
 #include "data/formats/survey_once.h"
 #include "data/sets/array_conditions.h"
 #include "data/sets/array_fit.h"
+#include "data/sets/paired.h"
 #include "data/sets/restack.h"
 #include "data/sets/scan.h"
 #include "data/sets/shuffle.h"
 #include "data/sets/weights_read.h"
+#include "data/values/axes.h"
 
 static Status check_options(const Request *request, const Source *source) {
     const DataOptions *options = request->options;
@@ -27,17 +29,32 @@ static Status check_options(const Request *request, const Source *source) {
         return FAIL_USAGE("--layout and --window are for arrays, not image files");
     if (source->nature == ARRAY_UNSCALED && options->image_size)
         return FAIL_USAGE("--image-size is for images, which %s is not", request->location.text);
+    if (options->crop && (options->shape || options->window || data_options_name_weights(options)))
+        return FAIL_USAGE("--crop cannot go with --shape, --window or --weights");
     return OK;
 }
 
+static Status read_grid(Shape *grid, const Shape *stored, const char *text) {
+    TRY(status_in(sizes_parse(grid, text), "--shape"));
+    if (stored->axes == 1 && shape_values(grid) == shape_values(stored)) return OK;
+    return FAIL_USAGE("--shape %s is for flat samples of %zu values, but these are %s", text,
+                      shape_values(grid), shape_text(stored).text);
+}
+
 // Gives a codec that knows how samples are stored, but not yet their kind or scale.
-static Status lay_out(Pool *pool, Codec *codec, const Source *source, const char *layout) {
-    *codec = (Codec){.type = source->type,
+static Status lay_out(Pool *pool, Codec *codec, const Source *source, const DataOptions *options) {
+    const char *layout = options->layout;
+    *codec = (Codec){.form.is_piece = source->cutting.per_box > 0,
+                     .type = source->type,
                      .shape = source->shape,
                      .window = source->window,
                      .file_is_a_sample = source->file_is_a_sample,
                      .samples_come_last = source->samples_come_last};
-    if (source->nature == ARRAY_PIXELS)
+    if (options->shape)
+        TRY(read_grid(&codec->grid, &source->shape, options->shape));
+    else if (codec->form.is_piece)
+        codec->channel_axis = source->cutting.channel_axis;
+    else if (source->nature == ARRAY_PIXELS)
         codec->channel_axis = source->shape.axes == 3 ? CHANNELS_LAST : CHANNELS_NONE;
     else if (source->window && !layout && source->shape.axes <= 2)
         codec->channel_axis = source->shape.axes == 2 ? CHANNELS_LAST : CHANNELS_NONE;
@@ -115,14 +132,15 @@ Status dataset_open_array(Pool *pool, Dataset *dataset, const Request *request,
     if (is_known)
         TRY(check_fit(dataset, codec));
     else
-        TRY(status_in(lay_out(&scratch, &fitted, source, options->layout), "%s", dataset->name));
+        TRY(status_in(lay_out(&scratch, &fitted, source, options), "%s", dataset->name));
     if (!is_known && source->shape.axes == 0)
         log_note("each number of %s is read as a sample; --window LENGTH cuts it into signals",
                  dataset->name);
     double *conditions = NULL, *weights = NULL;
     if (comm_rank() == 0) TRY(weights_read_for_array(&scratch, &weights, source, request));
     TRY(dataset_share_weights(pool, dataset, weights));
-    if (comm_rank() == 0)
+    TRY(paired_open(pool, dataset, request, codec));
+    if (comm_rank() == 0 && !dataset->paired)
         TRY(array_conditions_read(&scratch, &conditions, &fitted.condition, dataset, request));
     TRY(reserve_memory(pool, dataset, options));
     TRY(restack_if_scattered(pool, dataset));
@@ -137,10 +155,13 @@ Status dataset_open_array(Pool *pool, Dataset *dataset, const Request *request,
     dataset->fingerprint = dataset->facts.fingerprint;
 
     if (!is_known) {
-        if (comm_rank() == 0) TRY(array_fit(&scratch, &fitted, dataset, &findings, options));
+        if (comm_rank() == 0)
+            TRY(array_fit(&scratch, &fitted, dataset, &findings, conditions, options));
         TRY(codec_broadcast(pool, &codec));
     }
     dataset->codec = codec;
+    if (dataset->paired)
+        dataset->paired->codec = codec->condition.field; // which the fit may change
     return dataset_share(pool, &dataset->conditions, conditions,
-                         dataset->stored_count * condition_value_count(&codec->condition));
+                         dataset->stored_count * condition_part_count(&codec->condition));
 }

@@ -36,13 +36,22 @@ Status dataset_reopen(Pool *pool, Dataset **opened, const DataOptions *options, 
     TRY(location_find_once(pool, &request.location, &is_table, dataset->name));
     if (options->group && !is_table)
         return FAIL_USAGE("--group names a column, and %s is not a table", dataset->name);
+    if (is_table && !known &&
+        (options->shape || options->crop || options->periodic ||
+         options->condition_kind == CONDITION_FIELD))
+        return FAIL_USAGE(
+            "--shape, --crop, --periodic and fields are for arrays, and %s is a table",
+            dataset->name);
     if (known && known->columns && !is_table)
         return FAIL("%s is not a table, unlike the model or data that it goes with", dataset->name);
     TRY(is_table ? dataset_open_table(pool, dataset, &request)
                  : dataset_open_array(pool, dataset, &request, facts));
 
     add_to_fingerprints(dataset, dataset->conditions,
-                        condition_value_count(&dataset->codec->condition));
+                        condition_part_count(&dataset->codec->condition));
+    if (dataset->paired)
+        dataset->fingerprint += XXH3_64bits(&dataset->paired->fingerprint, sizeof(uint64_t));
+    TRY(symmetry_parse(&dataset->symmetry, options->symmetry, &dataset->codec->form));
     if (dataset->weights) add_to_fingerprints(dataset, dataset->weights, 1);
     dataset->facts.holds_out_groups = facts ? facts->holds_out_groups : dataset->group_count > 1;
     TRY(holdout_choose(pool, dataset, options->holdout));

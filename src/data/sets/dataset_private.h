@@ -7,6 +7,7 @@
 #include "data/formats/source.h"
 #include "data/sets/dataset.h"
 #include "data/sets/node_file.h"
+#include "data/sets/symmetry.h"
 #include "data/sets/weights.h"
 
 struct Dataset {
@@ -21,8 +22,10 @@ struct Dataset {
     char *memory;       // [stored_count x sample_bytes], one copy a node; NULL if it is on disk
     Source *source;     // NULL for a table
     size_t budget;      // bytes that a node may spend on samples
-    double *conditions; // [stored_count x condition_value_count], one copy a node
-    bool is_restacked;  // into `memory` or `copy`; see restack.h
+    double *conditions; // [stored_count x condition_part_count], one copy a node
+    Dataset *paired;    // NULL unless the condition is a field; see paired.h
+    Symmetry symmetry;
+    bool is_restacked; // into `memory` or `copy`; see restack.h
     NodeFile *copy;
 
     double *usable_before; // each range of incomplete samples
@@ -49,6 +52,12 @@ Status dataset_set_incomplete(Pool *pool, Dataset *dataset, const Range *ranges,
 
 size_t dataset_stored_of_usable(const Dataset *dataset, size_t usable);
 size_t dataset_stored_index(const Dataset *dataset, size_t index);
+
+// The stored index of sample `i` of `count`, which lie in `runs` spread evenly through the data.
+size_t dataset_spread_index(const Dataset *dataset, size_t i, size_t count, size_t runs);
+
+// The values of the fields that are the conditions of these stored samples.
+Status dataset_read_paired(const Dataset *dataset, double *values, Range stored);
 
 // Copies stored samples from memory or disk.
 Status dataset_fetch(const Dataset *dataset, void *out, Range stored);

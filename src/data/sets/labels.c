@@ -1,11 +1,13 @@
 #include "data/sets/labels.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/log.h"
 #include "data/encoding/condition_range.h"
 #include "data/formats/format.h"
 #include "data/sets/condition_fit.h"
+#include "data/sets/paired.h"
 #include "data/values/cell.h"
 #include "data/values/text.h"
 
@@ -74,7 +76,30 @@ static void warn_outside_range(const Labels *labels, const Condition *condition)
             log_warning("%s", status_message());
 }
 
-Status labels_parse(Pool *pool, Labels *labels, const Condition *condition, const char *text) {
+// A file of one field serves for any number of samples.
+static Status open_fields(Pool *pool, Labels *labels, const Codec *codec, const char *text) {
+    *labels = (Labels){0};
+    TRY(status_in(paired_open_for(pool, &labels->fields, text, codec), "--label"));
+    labels->rows = dataset_count(labels->fields);
+    labels->is_file = labels->rows > 1;
+    return OK;
+}
+
+Status labels_read(double *values, const Labels *labels, const Condition *condition, Range rows) {
+    const size_t width = condition_value_count(condition);
+    for (size_t i = 0; i < rows.count; i++) {
+        const size_t label = labels->is_file ? rows.first + i : 0;
+        if (labels->fields)
+            TRY(dataset_read_values(labels->fields, values + i * width, NULL, label, 1));
+        else
+            memcpy(values + i * width, labels->values + label * width, width * sizeof *values);
+    }
+    return OK;
+}
+
+Status labels_parse(Pool *pool, Labels *labels, const Codec *codec, const char *text) {
+    const Condition *condition = &codec->condition;
+    if (condition->field) return open_fields(pool, labels, codec, text);
     if (!condition_value_count(condition))
         return FAIL_USAGE("--label needs a model that was trained with --condition");
     *labels = (Labels){.rows = 1};

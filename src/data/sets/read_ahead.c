@@ -32,6 +32,7 @@ typedef struct {
 } Segment;
 
 struct ReadAhead {
+    const Dataset *dataset;
     Shuffle shuffle;
     size_t batch;
     Range shard;
@@ -56,9 +57,8 @@ static Status allocate_segment(Pool *pool, Segment *segment, size_t samples, siz
     return POOL_ALLOC(pool, &segment->samples, samples * sample_bytes);
 }
 
-Status read_ahead_create(Pool *pool, ReadAhead **created, Shuffle shuffle, size_t batch,
-                         Range shard) {
-    const Dataset *dataset = shuffle.dataset;
+Status read_ahead_create(Pool *pool, ReadAhead **created, const Dataset *dataset, Shuffle shuffle,
+                         size_t batch, Range shard) {
     const size_t each = dataset->sample_bytes + sizeof(Wanted) + sizeof(size_t);
     const size_t rank_budget = dataset->budget / node_size();
     const size_t span_budget = rank_budget / BUDGET_PER_SPAN;
@@ -70,7 +70,7 @@ Status read_ahead_create(Pool *pool, ReadAhead **created, Shuffle shuffle, size_
 
     TRY(POOL_ALLOC(pool, created, 1));
     ReadAhead *reader = *created;
-    *reader = (ReadAhead){shuffle, batch, shard,
+    *reader = (ReadAhead){dataset, shuffle, batch, shard,
                           .per_epoch = min_size(shuffle.windows * per_window, shuffle.count)};
     const size_t positions = divide_up(shuffle.count, reader->per_epoch);
     const size_t most = min_size(positions, divide_up(positions, batch) * shard.count);
@@ -129,7 +129,7 @@ static Range take_span(const ReadAhead *reader, const Segment *segment, size_t *
 }
 
 static Status load_segment(const ReadAhead *reader, Segment *segment, size_t goal) {
-    const Dataset *dataset = reader->shuffle.dataset;
+    const Dataset *dataset = reader->dataset;
     const size_t bytes = dataset->sample_bytes;
     while (segment->loaded < goal) {
         const size_t ahead =
@@ -150,7 +150,7 @@ static Status load_segment(const ReadAhead *reader, Segment *segment, size_t goa
 
 Status read_ahead_get(ReadAhead *reader, const void **sample, uint64_t position) {
     const Shuffle *shuffle = &reader->shuffle;
-    const Dataset *dataset = shuffle->dataset;
+    const Dataset *dataset = reader->dataset;
     Segment *current = &reader->current, *next = &reader->next;
     const uint64_t number =
         position / shuffle->count * reader->per_epoch +

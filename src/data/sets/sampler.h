@@ -13,8 +13,11 @@ Status sampler_create(Pool *pool, Sampler **sampler, Dataset *dataset, uint64_t 
 // NULL.
 Status sampler_draw(Sampler *sampler, float *samples, float *conditions, uint64_t minibatch);
 
-// The same conditions, without the samples.
+// The same classes and numbers, without the samples.
 void sampler_draw_conditions(const Sampler *sampler, float *conditions, uint64_t minibatch);
+
+// The conditions of the last sampler_draw(), if they are fields.
+void sampler_last_fields(const Sampler *sampler, float *fields);
 
 // What each sample of the last sampler_draw() counts for in a mean: 1, unless some weights are
 // negative. Samples are drawn by magnitude, so a factor is the sign, scaled to a mean of 1.

@@ -181,7 +181,7 @@ Status clues_gather(Pool *pool, Clues *clues, const Lineup *lineup) {
     SCOPED_POOL(scratch);
     const Summaries *summaries = &lineup->yardstick->summaries;
     const Design *design = &lineup->yardstick->design;
-    const size_t parts = min_size(condition_value_count(design->condition), MOST_CONDITION_CLUES);
+    const size_t parts = min_size(condition_part_count(design->condition), MOST_CONDITION_CLUES);
     Origin *origins;
     *clues = (Clues){.condition_count = parts, .rows = 2 * lineup->real->count};
     TRY(POOL_ALLOC(&scratch, &origins, parts + 2 * summaries->count));

@@ -36,7 +36,7 @@ Status gauge_create(Pool *pool, Gauge **made, Dataset *dataset, Points real, con
     for (size_t i = 0; i < real.count; i++) {
         TRY(dataset_read_values(dataset, set.values ? set.values + i * codec->value_count : NULL,
                                 set.conditions + i * width, indices[i], 1));
-        if (width)
+        if (codec->condition.example_count)
             memcpy(gauge->drawn.conditions + i * width, condition_draw(&codec->condition, seed, i),
                    width * sizeof *set.conditions);
     }

@@ -19,7 +19,11 @@ typedef struct {
     Status (*critic)(Blueprint *plan);
 } Builders;
 
-extern const Builders mlp_builders, dcgan_builders, resnet_builders;
+extern const Builders mlp_builders, dcgan_builders, resnet_builders, field_builders,
+    profile_builders;
+
+// First weights that keep a signal's size through a ReLU.
+#define BEFORE_ACTIVATION "gain=2.4"
 
 Status blueprint_line(Blueprint *plan, const char *format, ...) PRINTF_LIKE(2);
 

@@ -4,9 +4,8 @@
 
 enum { WIDEST_MULTIPLE = 4, MOST_LEVELS = 32 };
 
-// First weights that keep a signal's size through a ReLU and through no activation, and that make a
+// First weights that keep a signal's size through no activation, and that make a
 // block start close to doing nothing.
-#define BEFORE_ACTIVATION "gain=2.4"
 #define ON_TRUNK "gain=1.7"
 #define ENDING_BLOCK "gain=0.5"
 

@@ -152,7 +152,8 @@ static void weight_gradient(float *gradients, const Call *call) {
 
 const Operation dense_op = {"dense", 1, SET_CHANNELS | SET_WEIGHTS | SET_GRID, shape_dense,
                             PRODUCTS};
-const Operation conv_op = {"conv", 1, SET_CHANNELS | SET_WEIGHTS | SET_KERNEL, shape_conv,
-                           PRODUCTS};
-const Operation deconv_op = {"deconv", 1, SET_CHANNELS | SET_WEIGHTS | SET_KERNEL | SET_GRID,
+const Operation conv_op = {"conv", 1, SET_CHANNELS | SET_WEIGHTS | SET_KERNEL | SET_WRAP,
+                           shape_conv, PRODUCTS};
+const Operation deconv_op = {"deconv", 1,
+                             SET_CHANNELS | SET_WEIGHTS | SET_KERNEL | SET_WRAP | SET_GRID,
                              shape_deconv, PRODUCTS};

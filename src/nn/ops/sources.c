@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "kernel/threads.h"
 #include "nn/operation.h"
 
 static Status shape_as_given(Layer *layer) {
@@ -18,11 +19,19 @@ static Status shape_latent(Layer *layer, Network *network) {
     return shape_as_given(layer);
 }
 
+// Copies the layer's part of the random numbers that the caller has given.
+static void take_given(float *out, const Layer *layer, const Network *network, const Feed *feed,
+                       size_t first) {
+    const size_t floats = extent_floats(layer->out);
+    for (size_t row = 0; row < feed->rows.count; row++)
+        memcpy(out + row * floats, feed->latents + row * network_randoms(network) + first,
+               floats * sizeof *out);
+}
+
 static void fill_latent(float *out, const Layer *layer, const Network *network, const Feed *feed) {
-    (void)network;
     const size_t floats = extent_floats(layer->out);
     if (feed->latents)
-        memcpy(out, feed->latents, feed->rows.count * floats * sizeof *out);
+        take_given(out, layer, network, feed, 0);
     else
         random_normal(out, feed->stream, feed->rows.first * floats, feed->rows.count * floats);
 }
@@ -38,6 +47,12 @@ static Status shape_noise(Layer *layer, Network *network) {
 static void fill_noise(float *out, const Layer *layer, const Network *network, const Feed *feed) {
     const RandomStream stream = {feed->stream.seed, RANDOM_NOISE, feed->stream.round};
     const size_t floats = extent_floats(layer->out);
+    if (feed->latents) {
+        const size_t latent = network_randoms(network) - network->noise_floats;
+        take_given(out, layer, network, feed, latent + layer->first_noise);
+        return;
+    }
+#pragma omp parallel for if (feed->rows.count * floats >= PARALLEL_FROM)
     for (size_t row = 0; row < feed->rows.count; row++)
         random_normal(out + row * floats, stream,
                       (feed->rows.first + row) * network->noise_floats + layer->first_noise,
@@ -87,6 +102,15 @@ static void fill_condition(float *out, const Layer *layer, const Network *networ
                part.count * sizeof *out);
 }
 
+static Status shape_field(Layer *layer, Network *network) {
+    const SampleForm *form = &network->form;
+    if (!form->field.features)
+        return FAIL_USAGE("the data's condition is no field; see --condition");
+    layer->out = extent_of(grid_of_field(form), form->field.channels);
+    return OK;
+}
+
+const Operation field_op = {"field", .shape = shape_field, .fill = fill_condition};
 const Operation latent_op = {"latent", 0, SET_CHANNELS | SET_GRID, shape_latent,
                              .fill = fill_latent};
 const Operation noise_op = {"noise", 0, SET_CHANNELS | SET_GRID, shape_noise, .fill = fill_noise};

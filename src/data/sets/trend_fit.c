@@ -1,0 +1,150 @@
+#include "data/sets/trend_fit.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "kernel/solve.h"
+
+// With fewer rows for each term, a trend would follow single samples, and give them away.
+enum { ROWS_PER_TERM = 30, MOST_FACTORS = 1 << 20, SPREAD_ITERATIONS = 8 };
+
+static const double RIDGE = 1e-7; // of the rows; classes add up to the constant term
+static const double LEAST_SHARE_OF_SPREAD = 0.05, LEAST_SPREAD = 1e-6;
+static const double LONGEST_STEP = 4; // in the logarithm of a variance
+
+static TrendBasis choose_basis(const SampleForm *form, size_t rows) {
+    const size_t classes = form->classes, numbers = form->numbers;
+    const TrendBasis richest_first[] = {
+        {classes, numbers, 5, true},  {classes, numbers, 3, true}, {classes, numbers, 2, false},
+        {classes, numbers, 0, false}, {0, numbers, 2, false},      {0, numbers, 0, false},
+    };
+    const size_t most =
+        min_size(MOST_TREND_TERMS, min_size(rows / ROWS_PER_TERM, MOST_FACTORS / form->features));
+    for (size_t i = 0; i < COUNT_OF(richest_first); i++)
+        if (trend_term_count(&richest_first[i]) <= most) return richest_first[i];
+    return (TrendBasis){0};
+}
+
+Status regression_create(Pool *pool, Regression *regression, const SampleForm *form,
+                         const float *conditions, size_t rows) {
+    SCOPED_POOL(scratch);
+    const TrendBasis basis = choose_basis(form, rows);
+    const size_t count = trend_term_count(&basis);
+    double *gram;
+    *regression = (Regression){basis, rows, .count = count};
+    TRY(POOL_ALLOC(pool, &regression->terms, rows * count));
+    TRY(POOL_ALLOC(pool, &regression->weights, rows * count));
+    TRY(POOL_ALLOC(&scratch, &gram, count * count));
+    for (size_t row = 0; row < rows; row++) {
+        double *terms = regression->terms + row * count;
+        trend_terms(terms, &basis, conditions + row * condition_width(form), form->classes);
+        for (size_t i = 0; i < count; i++)
+            for (size_t k = 0; k < count; k++)
+                gram[i * count + k] += terms[i] * terms[k];
+    }
+    for (size_t i = 1; i < count; i++)
+        gram[i * count + i] += RIDGE * (double)rows;
+    memcpy(regression->weights, regression->terms, rows * count * sizeof(double));
+    if (solve_positive(regression->weights, rows, gram, count)) return OK;
+    return FAIL("cannot fit a trend: the conditions are not finite");
+}
+
+static double predict(const Regression *regression, const double *factors, size_t row) {
+    double sum = 0;
+    for (size_t term = 0; term < regression->count; term++)
+        sum += regression->terms[row * regression->count + term] * factors[term];
+    return sum;
+}
+
+static void add_row(double *factors, const Regression *regression, size_t row, double value) {
+    for (size_t term = 0; term < regression->count; term++)
+        factors[term] += regression->weights[row * regression->count + term] * value;
+}
+
+static void store(double *all, const double *factors, const FittedTrend *trend, size_t terms,
+                  size_t quantity) {
+    for (size_t term = 0; term < terms; term++)
+        all[term * trend->count + quantity] = factors[term];
+}
+
+// Leaves each row's mean square about the fitted mean.
+static void fit_mean(FittedTrend *trend, float *squares, const Regression *regression,
+                     Quantities quantities, size_t quantity) {
+    const size_t repeats = quantities.repeats, stride = quantities.count;
+    const float *values = quantities.values + quantity;
+    double factors[MOST_TREND_TERMS] = {0};
+    for (size_t row = 0; row < regression->rows; row++) {
+        double sum = 0;
+        for (size_t i = row * repeats; i < (row + 1) * repeats; i++)
+            sum += values[i * stride];
+        add_row(factors, regression, row, sum / (double)repeats);
+    }
+    for (size_t row = 0; row < regression->rows; row++) {
+        const double mean = predict(regression, factors, row);
+        double sum = 0;
+        for (size_t i = row * repeats; i < (row + 1) * repeats; i++)
+            sum += (values[i * stride] - mean) * (values[i * stride] - mean);
+        squares[row] = (float)(sum / (double)repeats);
+    }
+    store(trend->means, factors, trend, regression->count, quantity);
+}
+
+static double mean_of(const float *values, size_t count) {
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += values[i];
+    return sum / (double)count;
+}
+
+// Fisher's scoring for the logarithm of a variance: each step fits how far the squares still are
+// from it.
+static void fit_spread(FittedTrend *trend, const float *squares, double usual_square,
+                       const Regression *regression, size_t quantity) {
+    const double least = pow(fmax(LEAST_SHARE_OF_SPREAD * sqrt(usual_square), LEAST_SPREAD), 2);
+    double factors[MOST_TREND_TERMS] = {log(mean_of(squares, regression->rows) + least)};
+    for (int iteration = 0; regression->count > 1 && iteration < SPREAD_ITERATIONS; iteration++) {
+        double step[MOST_TREND_TERMS] = {0}, longest = 0;
+        for (size_t row = 0; row < regression->rows; row++) {
+            const double ratio = (squares[row] + least) * exp(-predict(regression, factors, row));
+            add_row(step, regression, row, ratio - 1);
+        }
+        for (size_t row = 0; row < regression->rows; row++)
+            longest = fmax(longest, fabs(predict(regression, step, row)));
+        for (size_t term = 0; term < regression->count; term++)
+            factors[term] += step[term] * LONGEST_STEP / (LONGEST_STEP + longest);
+    }
+    for (size_t term = 0; term < regression->count; term++)
+        factors[term] /= 2;
+    store(trend->log_spreads, factors, trend, regression->count, quantity);
+}
+
+Status trend_fit(Pool *pool, FittedTrend *trend, const Regression *regression,
+                 Quantities quantities) {
+    SCOPED_POOL(scratch);
+    const size_t rows = regression->rows, count = quantities.count;
+    float *squares; // [count x rows]
+    trend->count = count;
+    TRY(POOL_ALLOC(pool, &trend->means, regression->count * count));
+    TRY(POOL_ALLOC(pool, &trend->log_spreads, regression->count * count));
+    TRY(POOL_ALLOC(&scratch, &squares, count * rows));
+#pragma omp parallel for
+    for (size_t i = 0; i < count; i++)
+        fit_mean(trend, squares + i * rows, regression, quantities, i);
+    const double of_all = mean_of(squares, count * rows);
+#pragma omp parallel for
+    for (size_t i = 0; i < count; i++) {
+        const float *own = squares + i * rows;
+        fit_spread(trend, own, quantities.share_a_unit ? of_all : mean_of(own, rows), regression,
+                   i);
+    }
+    return OK;
+}
+
+double trend_usual_spread(const FittedTrend *trend, const Regression *regression, size_t quantity) {
+    double factors[MOST_TREND_TERMS], sum = 0;
+    for (size_t term = 0; term < regression->count; term++)
+        factors[term] = trend->log_spreads[term * trend->count + quantity];
+    for (size_t row = 0; row < regression->rows; row++)
+        sum += exp(2 * predict(regression, factors, row));
+    return sqrt(sum / (double)regression->rows);
+}
