@@ -200,7 +200,7 @@ static Status check_range(const wgan_model *model, const double *conditions, siz
     const Condition *condition = &model->model->codec->condition;
     for (size_t number = 0; number < condition->numbers; number++)
         TRY(condition_check_range(condition, number, conditions, count));
-    return OK;
+    return condition_check_field_range(condition, conditions, count);
 }
 
 int wgan_check_conditions(const wgan_model *model, const double *conditions, size_t count) {

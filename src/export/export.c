@@ -6,17 +6,8 @@
 #include "data/encoding/condition_range.h"
 #include "data/encoding/json_parts.h"
 #include "export/forms.h"
+#include "export/samples.h"
 #include "export/scales.h"
-
-static size_t latent_size(const Model *model) {
-    return model->gan.latent + model->gan.generator.noise_floats;
-}
-
-// Floats, unless the data has more digits than those.
-static ElementType sample_type(const Codec *codec) {
-    return value_type_common(codec->type, VALUE_FLOAT32) == VALUE_FLOAT32 ? ONNX_FLOAT
-                                                                          : ONNX_DOUBLE;
-}
 
 // What stands for each class in the input: as in the labels that `sample` writes, that is its name
 // if all names are whole numbers, and otherwise its index.
@@ -38,7 +29,7 @@ static Conditions add_conditions(Graph *graph, const Condition *condition,
                                  const double *class_values) {
     Conditions added = {0};
     const Tensor given =
-        graph_input(graph, "condition", INTS(ANY_COUNT, condition_value_count(condition)));
+        graph_input(graph, "condition", INTS(ANY_COUNT, condition_part_count(condition)));
     graph_begin_part(graph, "encoding");
     if (condition->classes) {
         const Tensor known = graph_reals(graph, class_values, INTS(condition->classes), ONNX_FLOAT);
@@ -55,6 +46,12 @@ static Conditions add_conditions(Graph *graph, const Condition *condition,
         added.encoded = added.encoded ? tensor_join(graph, 1, added.encoded, numbers) : numbers;
     }
     return added;
+}
+
+static Tensor add_field(Graph *graph, const Codec *field) {
+    const Tensor given = graph_input(graph, "condition", samples_shape(field));
+    graph_begin_part(graph, "encoding");
+    return samples_encode(graph, given, field);
 }
 
 static Tensor activate(Graph *graph, Tensor x, Activation activation) {
@@ -96,39 +93,19 @@ static Status add_layers(Pool *pool, Tensor *samples, Site site) {
     return OK;
 }
 
-static Tensor blank_masked_cells(Graph *graph, Tensor flat, const Codec *codec) {
-    double *blanks = graph_alloc(graph, codec->value_count, sizeof *blanks);
-    if (blanks) values_blank(blanks, codec->form.masked, codec->value_count);
-    const Tensor constant =
-        graph_reals(graph, blanks, INTS(codec->value_count), sample_type(codec));
-    return NODE(graph, "Add", flat, constant);
-}
-
-// As codec_decode() and codec_values_to_stored() do.
-static void add_decoding(Graph *graph, Tensor encoded, const Codec *codec, Tensor class_checks) {
-    const ElementType type = sample_type(codec);
-    const size_t scales = codec->transform_count, channels = codec->form.channels;
-    graph_begin_part(graph, "decoding");
-    Tensor x = tensor_reshape(graph, encoded, INTS(ANY_COUNT, codec->value_count / scales, scales));
-    x = scales_decode((Scales){graph, codec->transforms, scales}, x, type);
-    if (codec->is_whole) x = NODE(graph, "Round", x);
-    x = tensor_reshape(graph, x, INTS(ANY_COUNT, codec->value_count));
-    if (codec->form.masked) x = blank_masked_cells(graph, x, codec);
-    if (class_checks) x = NODE(graph, "Add", x, tensor_cast(graph, class_checks, type));
-    if (codec->channel_axis == CHANNELS_FIRST) {
-        x = tensor_reshape(graph, x, INTS(ANY_COUNT, codec->value_count / channels, channels));
-        x = tensor_transpose(graph, x, INTS(0, 2, 1));
-    }
+// A sample for an unknown class becomes NaN.
+static Tensor spoil_unknown(Graph *graph, Tensor samples, Tensor class_checks, const Codec *codec) {
     Ints shape = INTS(ANY_COUNT);
     for (int axis = 0; axis < codec->shape.axes; axis++)
-        ints_add(&shape, (int64_t)codec->shape.extent[axis]);
-    graph_output(graph, "samples", tensor_reshape(graph, x, shape), type, shape);
+        ints_add(&shape, 1);
+    const Tensor checks = tensor_reshape(graph, class_checks, shape);
+    return NODE(graph, "Add", samples, tensor_cast(graph, checks, samples_type(codec)));
 }
 
 // So that a program which has only the file knows its classes, and the range that it is good for.
 static Status note_conditions(Pool *pool, Graph *graph, const Condition *condition,
                               const double *class_values) {
-    const size_t count = condition_value_count(condition);
+    const size_t count = condition_part_count(condition);
     double *low, *high;
     const char *text;
     TRY(POOL_ALLOC(pool, &low, count));
@@ -167,30 +144,37 @@ Status export_onnx(const char *path, const Model *model) {
                                   model->generator.parameters, model->generator.statistics,
                                   &(size_t){1}, 1));
     TRY(graph_create(&scratch, &site.graph));
-    site.latent = graph_input(site.graph, "latent", INTS(ANY_COUNT, latent_size(model)));
-    if (condition_value_count(&codec->condition)) {
+    site.latent = graph_input(site.graph, "latent", INTS(ANY_COUNT, model->gan.latent));
+    if (condition_part_count(&codec->condition)) {
         double *class_values;
         TRY(find_class_values(&scratch, &class_values, &codec->condition));
         TRY(note_conditions(&scratch, site.graph, &codec->condition, class_values));
         conditions = add_conditions(site.graph, &codec->condition, class_values);
         site.condition = conditions.encoded;
     }
+    if (codec->condition.field) site.condition = add_field(site.graph, codec->condition.field);
     TRY(add_layers(&scratch, &encoded, site));
-    add_decoding(site.graph, encoded, codec, conditions.class_checks);
+    graph_begin_part(site.graph, "decoding");
+    Tensor samples = samples_decode(site.graph, encoded, codec);
+    if (conditions.class_checks)
+        samples = spoil_unknown(site.graph, samples, conditions.class_checks, codec);
+    graph_output(site.graph, "samples", samples, samples_type(codec), samples_shape(codec));
     return graph_write(site.graph, path);
 }
 
 Status export_describe(Pool *pool, const char **text, const Model *model) {
     const Codec *codec = model->codec;
-    const size_t conditions = condition_value_count(&codec->condition);
+    const size_t conditions = condition_part_count(&codec->condition);
     TRY(pool_format(pool, text, "latent     float32, count x %zu: standard normal numbers\n",
-                    latent_size(model)));
+                    model->gan.latent));
     if (conditions)
         TRY(pool_format(pool, text, "%scondition  float32, count x %zu%s\n", *text, conditions,
                         codec->condition.classes ? ": the class comes first" : ""));
+    if (codec->condition.field)
+        TRY(pool_format(pool, text, "%scondition  float32, count x %s\n", *text,
+                        shape_text(&codec->condition.field->shape).text));
     TRY(pool_format(pool, text, "%ssamples    %s, count", *text,
-                    sample_type(codec) == ONNX_FLOAT ? "float32" : "float64"));
-    for (int axis = 0; axis < codec->shape.axes; axis++)
-        TRY(pool_format(pool, text, "%s x %zu", *text, codec->shape.extent[axis]));
-    return OK;
+                    samples_type(codec) == ONNX_FLOAT ? "float32" : "float64"));
+    if (codec->shape.axes == 0) return OK;
+    return pool_format(pool, text, "%s x %s", *text, shape_text(&codec->shape).text);
 }

@@ -14,7 +14,7 @@ static Tensor latent_form(const Site *site) {
 
 static Tensor noise_form(const Site *site) {
     const Network *network = site->pass->network;
-    const size_t latent = extent_floats(network->layers[network->latent].out);
+    const size_t latent = network_randoms(network) - network->noise_floats;
     return part_of(site, site->latent, latent + site->layer->first_noise);
 }
 
@@ -50,6 +50,16 @@ static Tensor concat_form(const Site *site) {
 
 static Tensor reshape_form(const Site *site) {
     return tensor_recast(site->graph, site->in[0], site->layer->in[0], site->layer->out);
+}
+
+static Tensor crop_form(const Site *site) {
+    const Extent out = site->layer->out;
+    Tensor x = site->in[0];
+    for (int axis = MAX_AXES - out.axes; axis < MAX_AXES; axis++) {
+        const Range kept = {site->layer->reach[axis], out.grid[axis]};
+        x = tensor_slice(site->graph, x, tensor_axis(out, axis), kept);
+    }
+    return x;
 }
 
 static Tensor upsample_form(const Site *site) {
@@ -102,18 +112,18 @@ static const FormRow rows[] = {
     {&mean_op, .form = mean_form},
     {&inject_op, .form = inject_form},
     {&modulate_op, .form = modulate_form},
+    {&field_op, .form = condition_form},
+    {&trend_op, .form = trend_form},
+    {&level_op, .form = level_form},
+    {&crop_op, .form = crop_form},
+    {&colour_op, .form = colour_form},
+    {&snap_op, .form = conserve_form},
+    {&conserve_op, .form = conserve_form},
     {&sample_op, .refusal = FOR_CRITICS},
     {&project_op, .refusal = FOR_CRITICS},
     {&whiten_op, .refusal = FOR_CRITICS},
     {&sums_op, .refusal = FOR_CRITICS},
     {&detrend_op, .refusal = FOR_CRITICS},
-    {&field_op, .refusal = "it has no form in ONNX"},
-    {&trend_op, .refusal = "it has no form in ONNX"},
-    {&level_op, .refusal = "it has no form in ONNX"},
-    {&crop_op, .refusal = "it has no form in ONNX"},
-    {&colour_op, .refusal = "it has no form in ONNX"},
-    {&snap_op, .refusal = "it has no form in ONNX"},
-    {&conserve_op, .refusal = "it has no form in ONNX"},
     {&fourier_op, .refusal = FOR_CRITICS},
 };
 

@@ -107,13 +107,6 @@ void graph_note(Graph *graph, const char *key, const char *text) {
     append(graph, &graph->notes, copy_of(graph, &note, sizeof note));
 }
 
-static size_t value_count(Ints shape) {
-    size_t count = 1;
-    for (size_t axis = 0; axis < shape.count; axis++)
-        count *= shape.at[axis];
-    return count;
-}
-
 static Tensor add_constant(Graph *graph, Onnx__Constant constant, ElementType type, Ints shape) {
     constant.name = new_name(graph, "constant");
     constant.data_type = type;
@@ -125,7 +118,7 @@ static Tensor add_constant(Graph *graph, Onnx__Constant constant, ElementType ty
 
 Tensor graph_floats(Graph *graph, const float *values, Ints shape) {
     Onnx__Constant constant = ONNX__CONSTANT__INIT;
-    constant.n_float_data = value_count(shape);
+    constant.n_float_data = ints_product(shape);
     constant.float_data = (float *)values;
     return add_constant(graph, constant, ONNX_FLOAT, shape);
 }
@@ -138,7 +131,7 @@ Tensor graph_indices(Graph *graph, const int64_t *values, size_t count) {
 }
 
 Tensor graph_reals(Graph *graph, const double *values, Ints shape, ElementType type) {
-    const size_t count = value_count(shape);
+    const size_t count = ints_product(shape);
     if (type == ONNX_FLOAT) {
         float *floats = graph_alloc(graph, count, sizeof *floats);
         for (size_t i = 0; floats && i < count; i++)

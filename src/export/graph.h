@@ -29,6 +29,13 @@ static inline void ints_add(Ints *ints, int64_t value) {
     ints->at[ints->count++] = value;
 }
 
+static inline size_t ints_product(Ints ints) {
+    size_t product = 1;
+    for (size_t i = 0; i < ints.count; i++)
+        product *= ints.at[i];
+    return product;
+}
+
 Status graph_create(Pool *pool, Graph **graph);
 Status graph_write(Graph *graph, const char *path);
 

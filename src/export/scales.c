@@ -55,12 +55,11 @@ static size_t count_passing(Scales scales, Test *test) {
 
 static Tensor choose(Scales scales, Test *test, Tensor if_passed, Tensor otherwise) {
     if (count_passing(scales, test) == scales.count) return if_passed;
-    float *flags = graph_alloc(scales.graph, scales.count, sizeof *flags);
+    bool *flags = graph_alloc(scales.graph, scales.count, sizeof *flags);
     for (size_t i = 0; flags && i < scales.count; i++)
-        flags[i] = test(&scales.transforms[i]) ? 1 : 0;
-    const Tensor constant = graph_floats(scales.graph, flags, INTS(scales.count));
-    return NODE(scales.graph, "Where", tensor_cast(scales.graph, constant, ONNX_BOOL), if_passed,
-                otherwise);
+        flags[i] = test(&scales.transforms[i]);
+    return NODE(scales.graph, "Where", tensor_flags(scales.graph, flags, INTS(scales.count)),
+                if_passed, otherwise);
 }
 
 static Tensor bend(Scales scales, Tensor values) {

@@ -7,6 +7,14 @@ Ints grid_axes(Extent extent) {
     return axes;
 }
 
+Tensor tensor_flags(Graph *graph, const bool *flags, Ints shape) {
+    const size_t count = ints_product(shape);
+    float *numbers = graph_alloc(graph, count, sizeof *numbers);
+    for (size_t i = 0; numbers && i < count; i++)
+        numbers[i] = flags[i] ? 1 : 0;
+    return tensor_cast(graph, graph_floats(graph, numbers, shape), ONNX_BOOL);
+}
+
 Tensor tensor_reshape(Graph *graph, Tensor x, Ints shape) {
     return NODE(graph, "Reshape", x, graph_ints(graph, shape));
 }
@@ -66,9 +74,9 @@ Tensor tensor_recast(Graph *graph, Tensor x, Extent from, Extent to) {
 }
 
 Tensor tensor_spread(Graph *graph, Tensor x, Extent from, Extent to) {
-    to.channels = from.channels;
-    if (extent_points(from) == 1) to = (Extent){to.axes, {1, 1, 1}, from.channels};
-    return tensor_recast(graph, x, from, to);
+    Extent with_axes = from;
+    with_axes.axes = to.axes;
+    return tensor_recast(graph, x, from, with_axes);
 }
 
 Ints channel_shape(Extent extent) {

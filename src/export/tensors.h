@@ -17,6 +17,9 @@ static inline int64_t tensor_axis(Extent extent, int axis) {
 // The axes of the tensor that are its grid.
 Ints grid_axes(Extent extent);
 
+// A constant of booleans.
+Tensor tensor_flags(Graph *graph, const bool *flags, Ints shape);
+
 Tensor tensor_reshape(Graph *graph, Tensor x, Ints shape);
 Tensor tensor_transpose(Graph *graph, Tensor x, Ints order);
 Tensor tensor_cast(Graph *graph, Tensor x, ElementType type);
@@ -29,7 +32,7 @@ Tensor tensor_from_flat(Graph *graph, Tensor flat, Extent extent);
 // The same values in another extent.
 Tensor tensor_recast(Graph *graph, Tensor x, Extent from, Extent to);
 
-// Gives an input that has one point the axes of `to`, so that it serves at every point.
+// Gives a tensor as many axes as `to` has. If it has one point, it then serves at every point.
 Tensor tensor_spread(Graph *graph, Tensor x, Extent from, Extent to);
 
 // The shape of a constant with a value for each channel.

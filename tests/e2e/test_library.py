@@ -121,7 +121,7 @@ for first in [*rng.permutation(np.arange(256, 512)).tolist(), *range(500, 530)]:
 
 
 @needs_plain_library
-@pytest.mark.parametrize("networks", ["mlp 600", "dcgan 16", "resnet 8"])
+@pytest.mark.parametrize("networks", ["mlp 600", "dcgan 16", "resnet 8", "field 8", "profile 32"])
 def test_a_lone_sample_has_the_bits_that_it_has_in_bulk(networks, tmp_path):
     arch, width = networks.split()
     np.save(tmp_path / "maps.npy", np.random.default_rng(0).normal(size=(20, 16, 16)))
@@ -173,6 +173,28 @@ def test_a_caller_can_learn_that_a_condition_is_out_of_range(tmp_path):
     (tmp_path / "c.csv").write_text("\n".join(["particle,energy", *rows]))
     run("--data", tmp_path / "x.npy", "--condition", tmp_path / "c.csv", "--out", tmp_path, *QUICK)
     run_python(OUT_OF_RANGE, tmp_path)
+
+
+FIELD_OUT_OF_RANGE = """
+import sys
+from ctypes import c_size_t, c_void_p
+from sample import library, np
+
+model, fields = c_void_p(library.wgan_open(sys.argv[1].encode())), np.full((2, 4, 4), 0.5)
+assert library.wgan_check_conditions(model, fields.ctypes, c_size_t(2)) == 0
+fields[1, 3, 3] = 7
+assert library.wgan_check_conditions(model, fields.ctypes, c_size_t(2)) == -1
+assert b"sample 1 holds 7" in library.wgan_error()
+"""
+
+
+@needs_plain_library
+def test_so_can_one_whose_condition_is_a_field(tmp_path):
+    rng = np.random.default_rng(0)
+    np.save(tmp_path / "x.npy", rng.normal(size=(30, 8, 8)))
+    np.save(tmp_path / "c.npy", rng.uniform(size=(30, 4, 4)))
+    run("--data", tmp_path / "x.npy", "--condition", tmp_path / "c.npy", "--out", tmp_path, *QUICK)
+    run_python(FIELD_OUT_OF_RANGE, tmp_path)
 
 
 SCORED_ALONE = """

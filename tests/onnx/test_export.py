@@ -37,7 +37,7 @@ def compare(folder, spread, model=None, label=None):
     given = ("--latent", folder / "latent.npy", *(("--label", label) if label else ()))
     run("sample", model or folder / "run", *given, "--seed", 1, "-o", folder / "s.npy")
     if "condition" in shapes:
-        labels = np.load(folder / "s.labels.npy")
+        labels = np.load(label or folder / "s.labels.npy")
         inputs["condition"] = labels.reshape(COUNT, *shapes["condition"]).astype("f4")
     expected, (samples,) = np.load(folder / "s.npy"), session.run(["samples"], inputs)
     assert samples.shape == expected.shape and np.nan_to_num(expected).std(axis=0).any()
@@ -63,6 +63,12 @@ def periodic_maps(count=200, side=16):
     return (maps / maps.mean((1, 2), keepdims=True)).astype("f4")
 
 
+def sparse_maps():
+    maps = periodic_maps()
+    maps[maps < 0.9] = 0
+    return maps / maps.mean((1, 2), keepdims=True)
+
+
 def mixed_columns():
     columns = [rng.normal(1e9, 1, 500), rng.lognormal(0, 3, 500), rng.standard_cauchy(500)]
     columns += [np.maximum(rng.normal(size=500), 0), rng.normal(size=500).round() * 1.5]
@@ -80,6 +86,10 @@ CASES = {
     "showers with axes": (showers()[0].reshape(-1, 4, 4, 9), showers()[1], ("--layout", "ndhw")),
     "maps": (periodic_maps(), None, ()),
     "maps with parameters": (periodic_maps(), rng.uniform(1, 2, (200, 2)).astype("f4"), ()),
+    "showers with a --shape": (*showers(), ("--shape", "4x4x9")),
+    "open maps": (periodic_maps(side=24)[:, :15, :16], np.arange(200) % 2, ("--arch", "field")),
+    "sparse maps": (sparse_maps(), None, ()),
+    "two channels": (np.stack([sparse_maps(), periodic_maps() - 1], axis=1), None, ()),
     "photographs": (rng.integers(0, 256, (40, 32, 32, 3), dtype="u1"), np.arange(40) % 4, ()),
     "residual images": (
         rng.integers(0, 256, (40, 14, 14), dtype="u1"),
@@ -109,6 +119,36 @@ def test_older_checkpoints(fixture, tmp_path):
     compare(tmp_path, np.ptp(np.load(folder / "data.npy")), model=folder)
 
 
+@pytest.mark.parametrize("make", [periodic_maps, sparse_maps])
+def test_a_field_as_the_condition(make, tmp_path):
+    maps = np.stack([make(), periodic_maps()], axis=1)
+    coarse = maps.reshape(-1, 2, 8, 2, 8, 2).mean((3, 5))
+    train(tmp_path, maps, condition=coarse)
+    np.save(tmp_path / "label.npy", coarse[:COUNT])
+    _, _, samples = compare(tmp_path, np.ptp(maps), label=tmp_path / "label.npy")
+    means = samples.reshape(-1, 2, 8, 2, 8, 2).mean((3, 5))
+    np.testing.assert_allclose(means[:, 1], coarse[:COUNT, 1], rtol=1e-3)
+
+
+@pytest.mark.parametrize("shape", [(256,), (32, 32)])
+def test_a_steep_spectrum_is_made_by_a_filter(shape, tmp_path):
+    axes = range(1, len(shape) + 1)
+    wavenumbers = np.sqrt(sum(k**2 for k in np.meshgrid(*map(np.fft.fftfreq, shape))))
+    white = np.fft.fftn(rng.normal(size=(2, 100, *shape)), axes=[axis + 1 for axis in axes])
+    steep = [white[0] / (1 + (20 * wavenumbers) ** 3), white[1] / (1 + (9 * wavenumbers) ** 4)]
+    data = np.stack([np.fft.ifftn(each, axes=axes).real for each in steep], axis=-1).astype("f4")
+    train(tmp_path, data, "--layout", "nwc" if len(shape) == 1 else "nhwc")
+    assert "= colour" in run_json("info", tmp_path / "run")["networks"]
+    compare(tmp_path, np.ptp(data))
+
+
+def test_counts_keep_their_exact_total(tmp_path):
+    shares = periodic_maps().reshape(-1, 256).astype(float)
+    counts = rng.multinomial(5000, shares / shares.sum(1, keepdims=True))
+    train(tmp_path, counts.reshape(-1, 16, 16).astype("i2"))
+    assert (compare(tmp_path, np.ptp(counts))[2].sum((1, 2)) == 5000).all()
+
+
 OTHER_OPERATIONS = """
 [generator]
 z = latent grid=3x2x2 channels=5
@@ -119,7 +159,7 @@ big = deconv grid=7x5x4 channels=4 kernel=4 stride=2 wrap=dw gain=2 bias
 normed = batchnorm leaky-relu
 style = dense n channels=8 bias
 styled = modulate normed style tanh
-grain = conv kernel=1 channels=1
+grain = noise grid=7x5x4 channels=1
 rough = inject styled grain
 small = downsample grid=3x2x2
 average = mean

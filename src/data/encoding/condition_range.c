@@ -32,3 +32,14 @@ Status condition_check_range(const Condition *condition, size_t number, const do
     }
     return OK;
 }
+
+Status condition_check_field_range(const Condition *condition, const double *values, size_t count) {
+    const Codec *field = condition->field;
+    for (size_t i = 0; i < count * condition->field_values; i++) {
+        const Transform *range = &field->transforms[i % field->transform_count];
+        if (values[i] < range->low || values[i] > range->high)
+            return FAIL("the field of sample %zu holds %g, outside the training range of %g to %g",
+                        i / condition->field_values, values[i], range->low, range->high);
+    }
+    return OK;
+}

@@ -5,10 +5,10 @@
 
 #include "base/files.h"
 #include "comm/comm.h"
+#include "data/encoding/class_numbers.h"
 #include "data/output/side_file.h"
 #include "data/output/sink.h"
 #include "data/output/tiled.h"
-#include "data/values/cell.h"
 
 static const struct {
     const char *extension;
@@ -30,21 +30,6 @@ static Status choose_sink(const Sink **sink, const OutputPlan *plan) {
         plan->path);
 }
 
-// Gives NULL unless every class is named by a whole number.
-static Status number_classes(Pool *pool, double **numbers, const Condition *condition) {
-    double *found;
-    *numbers = NULL;
-    TRY(POOL_ALLOC(pool, &found, condition->classes));
-    for (size_t i = 0; i < condition->classes; i++) {
-        CellNumber number;
-        if (!cell_to_number(&number, condition->class_names[i], '.') || number.decimals > 0)
-            return OK;
-        found[i] = number.value;
-    }
-    *numbers = found;
-    return OK;
-}
-
 // Conditions go beside the samples in a form that --condition reads: numbers, or else a table.
 static Status add_labels(Pool *pool, Output *output, const Condition *condition) {
     const size_t width = condition_value_count(condition);
@@ -52,7 +37,7 @@ static Status add_labels(Pool *pool, Output *output, const Condition *condition)
     TRY(POOL_ALLOC(pool, &codec, 1));
     const Shape shape = {.axes = width > 1 ? 1 : 0, .extent = {width}};
     *codec = (Codec){.value_count = width, .shape = shape, .has_header = true};
-    TRY(number_classes(pool, &output->class_numbers, condition));
+    TRY(class_numbers_find(pool, &output->class_numbers, condition));
     codec->type = condition->numbers ? VALUE_FLOAT64 : VALUE_INT64;
     if (!output->class_numbers) {
         TRY(POOL_ALLOC(pool, &codec->columns, width));

@@ -1,0 +1,95 @@
+// The ONNX forms of what the data set has measured: nn/ops/expected.c and nn/ops/filter.c.
+#include "export/forms.h"
+
+// [count][1]. Only an input knows how many samples there are.
+static Tensor ones(const Site *site) {
+    Graph *graph = site->graph;
+    const Tensor column = tensor_slice(graph, site->latent, 1, (Range){0, 1});
+    const Tensor zeros = NODE(graph, "Mul", column, graph_scalar(graph, 0));
+    return NODE(graph, "Add", zeros, graph_scalar(graph, 1));
+}
+
+// [count][terms], in the order of trend_terms(). They are doubles, as there, because the terms of a
+// trend largely cancel.
+static Tensor terms_of(const Site *site, const SampleForm *form) {
+    Graph *graph = site->graph;
+    const TrendBasis *basis = &form->traits->basis;
+    Tensor terms[MOST_TREND_TERMS + 1] = {tensor_cast(graph, ones(site), ONNX_DOUBLE)};
+    if (!basis->classes && !basis->numbers) return terms[0];
+    const Tensor condition = tensor_cast(graph, site->condition, ONNX_DOUBLE);
+    Tensor bounded[MOST_TREND_TERMS];
+    size_t count = 1;
+    if (basis->classes)
+        terms[count++] = tensor_slice(graph, condition, 1, (Range){0, basis->classes});
+    for (size_t i = 0; i < basis->numbers; i++) {
+        const Tensor number = tensor_slice(graph, condition, 1, (Range){form->classes + i, 1});
+        const Tensor two = graph_reals(graph, &(double){2}, (Ints){0}, ONNX_DOUBLE);
+        bounded[i] = NODE(graph, "Tanh", NODE(graph, "Div", number, two));
+        terms[count++] = number;
+        for (size_t power = 1; power <= basis->powers; power++, count++)
+            terms[count] =
+                power == 1 ? bounded[i] : NODE(graph, "Mul", terms[count - 1], bounded[i]);
+        for (size_t other = 0; basis->has_pairs && other < i; other++)
+            terms[count++] = NODE(graph, "Mul", bounded[i], bounded[other]);
+    }
+    const Tensor joined = graph_node(graph, "Concat", terms);
+    graph_set_int(graph, "axis", 1);
+    return joined;
+}
+
+static Tensor predict(Graph *graph, Tensor terms, const double *factors, Ints shape) {
+    const Tensor sums =
+        NODE(graph, "MatMul", terms, graph_reals(graph, factors, shape, ONNX_DOUBLE));
+    return tensor_cast(graph, sums, ONNX_FLOAT);
+}
+
+Tensor trend_form(const Site *site) {
+    Graph *graph = site->graph;
+    const SampleForm *form = &site->pass->network->form;
+    const FittedTrend *trend = &form->traits->trends[site->layer->given.trend];
+    const Ints shape = INTS(trend_term_count(&form->traits->basis), trend->count);
+    const Tensor terms = terms_of(site, form);
+    const Tensor means = predict(graph, terms, trend->means, shape);
+    const Tensor log_spreads = predict(graph, terms, trend->log_spreads, shape);
+    const Tensor scales =
+        NODE(graph, "Sub", NODE(graph, "Exp", log_spreads), graph_scalar(graph, 1));
+    Extent half = site->layer->out;
+    half.channels /= 2;
+    return tensor_join(graph, CHANNEL_AXIS, tensor_from_flat(graph, scales, half),
+                       tensor_from_flat(graph, means, half));
+}
+
+Tensor level_form(const Site *site) {
+    Graph *graph = site->graph;
+    const SampleForm *form = &site->pass->network->form;
+    const Extent out = site->layer->out;
+    float *slopes = graph_alloc(graph, out.channels, sizeof *slopes);
+    float *offsets = graph_alloc(graph, out.channels, sizeof *offsets);
+    for (size_t channel = 0; slopes && offsets && channel < out.channels; channel++) {
+        const Total *total = &form->traits->totals[channel];
+        slopes[channel] = total->kind == TOTAL_GIVEN ? (float)total->slope : 0;
+        offsets[channel] = (float)total->offset;
+    }
+    const Tensor given =
+        has_total(form, TOTAL_GIVEN) ? tensor_from_flat(graph, site->condition, out) : ones(site);
+    const Tensor scaled =
+        NODE(graph, "Mul", given, graph_floats(graph, slopes, channel_shape(out)));
+    return NODE(graph, "Add", scaled, graph_floats(graph, offsets, channel_shape(out)));
+}
+
+// A convolution in which each channel is a group of its own.
+Tensor colour_form(const Site *site) {
+    Graph *graph = site->graph;
+    const Layer *layer = site->layer;
+    const Filter *filter = &site->pass->network->form.traits->colouring;
+    Tensor x = site->in[0];
+    Ints shape = INTS(layer->out.channels, 1);
+    for (int axis = MAX_AXES - layer->out.axes; axis < MAX_AXES; axis++) {
+        const size_t radius = filter->radius[axis];
+        ints_add(&shape, (int64_t)(2 * radius + 1));
+        if (layer->given.wraps[axis]) x = tensor_wrap(graph, x, layer->in[0], axis, radius);
+    }
+    x = NODE(graph, "Conv", x, graph_reals(graph, filter->taps, shape, ONNX_FLOAT));
+    graph_set_int(graph, "group", (int64_t)layer->out.channels);
+    return x;
+}
