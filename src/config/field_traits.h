@@ -80,6 +80,9 @@ struct FieldTraits {
 
     // From white noise to the spectrum of stationary values, and back.
     Filter colouring, whitening;
+    // Values may pass the ends of the observed range. Cutting off the peaks of a signal with a
+    // steep spectrum would drown its faint frequencies.
+    bool has_open_ends;
 };
 
 // The features of a flat sample are added up together, and the channels of a grid apart.

@@ -7,7 +7,7 @@
 // Added to each amount that is scaled, so that a block of nothing but zeros can be scaled too.
 #define FAINTEST_AMOUNT 1e-30f
 
-// Values beyond the range count as its ends, and those nearer to `empty` than to `lowest` as empty.
+// Values beyond the range count as its ends, and those below the threshold as empty.
 void amounts_decode(float *amounts, const AmountScale *scale, const float *encoded, size_t count);
 
 // An amount of 0 is an empty cell, if the scale has those.
@@ -17,9 +17,11 @@ void amounts_encode(float *encoded, const AmountScale *scale, const float *amoun
 // that a gradient can fill it.
 void amounts_slopes(float *slopes, const AmountScale *scale, const float *amounts, size_t count);
 
-// The encoded value below which a cell is empty.
+// The encoded value below which a cell is empty. That is `lowest`, but for some room to round, so
+// that the tail of a generator's noise becomes empty cells and does not pile up at the threshold.
 static inline float empty_below(const AmountScale *scale) {
-    return scale->has_empty_cells ? (scale->empty + scale->lowest) / 2 : -__builtin_inff();
+    return scale->has_empty_cells ? scale->lowest - (scale->lowest - scale->empty) / 64
+                                  : -__builtin_inff();
 }
 
 // Scaling a block of cells to a total keeps the empty ones empty and the others above the

@@ -32,7 +32,7 @@ static Status build_from_options(Pool *pool, Gan *gan, const NetworkOptions *opt
         (options->arch != ARCH_FIELD || options->critic_arch != ARCH_FIELD))
         return FAIL_USAGE("a field as the condition needs --arch field, or --networks");
     TRY(models[options->arch]->generator(&generator));
-    TRY(physical_keep_exact_totals(&generator));
+    TRY(physical_keep_rules(&generator));
     return models[options->critic_arch]->critic(&critic);
 }
 
@@ -71,6 +71,9 @@ static Status read_line(Pool *pool, Gan *gan, Network **network, const char *lin
     layer->line_number = number;
     if (*network == &gan->generator && operation == &sample_op)
         return FAIL_USAGE("only the critic sees a sample");
+    if (operation == &retouch_op &&
+        (*network == &gan->critic || !same_grid(layer->in[0], layer->out)))
+        return FAIL_USAGE("it is for the generator, and must wrap on every axis");
     if (*network == &gan->critic && (operation == &latent_op || operation == &noise_op))
         return FAIL_USAGE("only the generator has random inputs");
     return OK;
@@ -216,7 +219,7 @@ static Status describe(Pool *pool, const char **text, const Network *network) {
     if (matrices > MOST_LISTED) TRY(pool_format(pool, &widths, "of %zu layers", matrices));
     return pool_format(pool, text, "%s %s, %s%s, %zu parameters", network->kind, widths,
                        activation ? activation : "linear",
-                       network->statistics_floats ? ", batch norm" : "", network_size(network));
+                       network->has_batch_norm ? ", batch norm" : "", network_size(network));
 }
 
 Status gan_describe(Pool *pool, const char **text, const Gan *gan) {

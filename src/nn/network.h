@@ -55,7 +55,7 @@ typedef struct {
     // Filled in by the operation. A parameter that has no channels does not exist.
     Extent out;
     Parameter weight, bias;
-    Range statistics;       // batch norm's means, then its variances
+    Range statistics;       // batch norm's means and then its variances, or a retouch's taps
     size_t reach[MAX_AXES]; // of a filter, its radius; of a crop, what it leaves out at the start
     size_t first_noise;     // of a noise layer: its place in the noise of one sample
 
@@ -75,6 +75,7 @@ typedef struct {
     size_t floats; // of the flat array, with padding, which keeps tensors aligned and stays zero
     size_t draws;  // the same, less the padding of rows
     size_t statistics_floats, noise_floats;
+    bool has_batch_norm;
     // A critic's layers: the sample, and the fixed features of it that the penalty is taken at.
     int sample, view;
     int latent; // a generator's layer

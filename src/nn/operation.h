@@ -87,6 +87,7 @@ struct Operation {
     ROW(crop_op) \
     ROW(colour_op) \
     ROW(whiten_op) \
+    ROW(retouch_op) \
     ROW(snap_op) \
     ROW(conserve_op) \
     ROW(sums_op) \

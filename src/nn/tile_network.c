@@ -28,7 +28,7 @@ static Reach reach_of(const Layer *layer, int input, int axis) {
     const ptrdiff_t in = (ptrdiff_t)layer->in[input].grid[axis],
                     out = (ptrdiff_t)layer->out.grid[axis];
     if (operation == &conv_op) return (Reach){1, stride, -pad, kernel};
-    if (operation == &colour_op || operation == &whiten_op)
+    if (operation == &colour_op || operation == &retouch_op || operation == &whiten_op)
         return (Reach){1, 1, -radius, 2 * radius + 1};
     if (operation == &crop_op) return (Reach){1, 1, radius, 1};
     if (operation == &downsample_op) return (Reach){1, in / out, 0, in / out};

@@ -47,7 +47,7 @@ static size_t calibration_minibatches(const Network *network, size_t batch) {
 static Status calibrate(Trainer *trainer, Trained final, Pass pass, FillInputs *fill) {
     const Network *network = pass.network;
     const size_t minibatches = calibration_minibatches(network, trainer->batching.batch);
-    if (!network->statistics_floats) return OK;
+    if (!network->has_batch_norm) return OK;
     SCOPED_POOL(scratch);
     double *statistics;
     TRY(POOL_ALLOC(&scratch, &statistics, network->statistics_floats));
@@ -65,5 +65,6 @@ static Status calibrate(Trainer *trainer, Trained final, Pass pass, FillInputs *
 
 Status trainer_calibrate(Trainer *trainer) {
     TRY(calibrate(trainer, trainer->final_generator, trainer->generator_pass, fill_latents));
+    if (trainer->retoucher) TRY(retoucher_fit(trainer->retoucher, trainer->final_generator));
     return calibrate(trainer, trainer->final_critic, trainer->critic_pass, fill_reals);
 }

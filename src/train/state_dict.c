@@ -1,5 +1,7 @@
 #include "train/state_dict.h"
 
+#include "nn/operation.h"
+
 static Status transfer_array(Archive *archive, Transfer transfer, const char *path, float *values,
                              size_t count) {
     return transfer == SAVE ? archive_put_vector(archive, path, ARCHIVE_FLOAT, values, count)
@@ -69,6 +71,11 @@ Status transfer_statistics(Archive *archive, Transfer transfer, const char *grou
     SCOPED_POOL(scratch);
     for (const Layer *layer = network->layers; layer <= last_layer(network); layer++) {
         if (!layer->statistics.count) continue;
+        if (layer->operation == &retouch_op) {
+            TRY(transfer_vector(archive, transfer, group, layer, "taps",
+                                statistics + layer->statistics.first, layer->statistics.count));
+            continue;
+        }
         const size_t channels = layer->out.channels;
         float *means = statistics + layer->statistics.first, *variances = means + channels;
         TRY(transfer_vector(archive, transfer, group, layer, "running_mean", means, channels));

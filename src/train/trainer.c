@@ -27,7 +27,7 @@ static size_t count_critic_slots(const Trainer *trainer) {
 
 static Status check_batch_norm(const Trainer *trainer) {
     const Constraint constraint = trainer->loss->constraint;
-    const bool is_in_critic = trainer->gan.critic.statistics_floats > 0;
+    const bool is_in_critic = trainer->gan.critic.has_batch_norm;
     if (is_in_critic && (constraint == PENALISED || constraint == SPECTRALLY_NORMALISED))
         return FAIL_USAGE("--loss %s cannot have batch norm in the critic: %s; use --batch-norm "
                           "generator or none, or take it out of --networks",
@@ -36,7 +36,7 @@ static Status check_batch_norm(const Trainer *trainer) {
                               ? "the penalty is on each sample's own gradient, and batch norm "
                                 "makes a score depend on the other samples"
                               : "it rescales each layer and so undoes the Lipschitz bound");
-    if ((is_in_critic || trainer->gan.generator.statistics_floats) && trainer->batching.group < 2)
+    if ((is_in_critic || trainer->gan.generator.has_batch_norm) && trainer->batching.group < 2)
         return FAIL_USAGE("batch norm needs at least 2 samples in --batch and --norm-group; "
                           "--batch-norm none does without");
     return OK;
@@ -48,7 +48,7 @@ static Status check_negative_weights(const Trainer *trainer) {
         return FAIL_USAGE("--loss %s cannot learn from negative --weights: its critic would gain "
                           "without limit on those samples alone; use a wgan loss",
                           loss_names[trainer->options->loss]);
-    if (trainer->gan.critic.statistics_floats)
+    if (trainer->gan.critic.has_batch_norm)
         return FAIL_USAGE("batch norm in the critic would count samples with negative --weights as "
                           "positive; use --batch-norm generator or none, or take it out of "
                           "--networks");
@@ -152,6 +152,7 @@ Status trainer_create(Pool *pool, Trainer **created, const Settings *settings, D
     TRY(sampler_create(pool, &trainer->sampler, dataset, options->seed, options->batch));
     TRY(create_weights(pool, trainer));
     TRY(plan_overlap(pool, trainer));
+    TRY(retoucher_create(pool, &trainer->retoucher, &trainer->gan, dataset));
     return create_buffers(pool, trainer);
 }
 

@@ -7,6 +7,7 @@
 #include "nn/tangent.h"
 #include "train/loss.h"
 #include "train/optimizer.h"
+#include "train/retouch.h"
 
 // With the weights, this is all the state there is: every random number follows from it.
 typedef struct {
@@ -39,6 +40,7 @@ typedef struct {
 
     // The networks as `sample` and `score` use them, once trainer_calibrate() has run.
     Trained final_generator, final_critic;
+    Retoucher *retoucher; // NULL unless the generator has a retouch layer
 
     double data_seconds;
 } Trainer;
@@ -77,5 +79,6 @@ void feed_critic(Trainer *trainer, size_t slot, const float *samples, const floa
 // The way back: from the gradient at the critic's input to that at the fakes that it was fed.
 void gradient_at_fakes(float *gradient, Trainer *trainer);
 
-// Collective. Measures the batch-norm statistics that go with the final networks.
+// Collective. Measures the batch-norm statistics that go with the final networks, and fits any
+// retouch of the spectrum.
 Status trainer_calibrate(Trainer *trainer);

@@ -21,12 +21,12 @@ static Status dump(const char *run, const char *path) {
     Archive *archive;
     float *values, *conditions;
     TRY(model_open(&pool, &model, run));
-    const size_t batch = model->settings.training.batch, latent = model->gan.latent;
+    const size_t batch = model->settings.training.batch, noise = model->gan.generator.noise_floats;
+    const size_t latent = model->gan.latent - noise;
     const size_t features = model->gan.form.features, width = condition_width(&model->gan.form);
     const uint64_t seed = model->settings.training.seed;
     TRY(dataset_open(&pool, &dataset, &model->settings.data, model->codec));
     TRY(sampler_create(&pool, &sampler, dataset, seed, batch));
-    const size_t noise = model->gan.generator.noise_floats;
     TRY(POOL_ALLOC(&pool, &values, batch * (features + latent + noise + AUGMENT_DRAWS)));
     TRY(POOL_ALLOC(&pool, &conditions, batch * width));
     TRY(archive_create(&pool, &archive, path));

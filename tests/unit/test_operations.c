@@ -69,6 +69,18 @@ static const Case cases[] = {
     {MAP, "b = conv; c = batchnorm ACT; d = conv; e = batchnorm skip=a ACT"},
     {FLAT, "b = batchnorm; c = dense ACT; d = batchnorm skip=b"},
     {MAP, "b = dense grid=2x2; c = batchnorm ACT"},
+    {VOLUME, "b = crop grid=2x2x3 ACT; c = crop grid=1x2x1 from=1x0x2"},
+    {SIGNAL, "b = conv channels=3 ACT; c = colour; d = whiten wrap ACT"},
+    {MAP, "b = conv channels=3; c = whiten wrap=h ACT; d = retouch wrap; e = colour wrap"},
+    {VOLUME, "b = conv channels=3 ACT; c = colour wrap=dw"},
+    {MAP, "b = conv channels=3; t = trend; c = modulate b t; u = detrend; d = modulate c u ACT"},
+    {MAP, "b = conv channels=3 ACT; c = snap"},
+    {MAP, "b = conv channels=3 ACT; c = mean; d = conserve b c"},
+    {VOLUME, "b = conv channels=3 ACT; c = downsample grid=1x2x5; d = conserve b c"},
+    {MAP, "f = field; g = upsample grid=5x6; b = concat a g; c = conv channels=3; l = level; "
+          "d = conserve c l"},
+    {VOLUME, "b = conv channels=3 ACT; c = sums"},
+    {FLAT, "b = dense channels=3; c = dense channels=1; d = conserve b c; e = sums"},
 };
 
 typedef struct {
@@ -93,13 +105,48 @@ static void add_lines(Bench *b, const char *lines, const char *activation) {
     }
 }
 
+// Each channel has another curve, and a range that the values stay within.
+static const FieldTraits *make_traits(Pool *pool, int axes) {
+    static AmountScale scales[] = {
+        {CURVE_LOG, .slope = 0.7f, .size = 1, .base = 0.001f, -9, 50, .empty = -9},
+        {CURVE_LINEAR, .slope = 1, .size = 0.1f, .base = -2, -20, 20, .empty = -20},
+        {CURVE_ASINH, .slope = 0.5f, .size = 0.2f, .base = -3, -6, 6, .empty = -6}};
+    static Total totals[] = {{TOTAL_GIVEN, 0.3, 0.5}, {TOTAL_FREE, 0, 0}, {TOTAL_GIVEN, 0.1, 1}};
+    static double factors[] = {0.1, -0.2, 0.3, 0.2, 0.1, -0.1};
+    FieldTraits *traits;
+    Filter filter = {0};
+    for (int axis = MAX_AXES - axes; axis < MAX_AXES; axis++)
+        filter.radius[axis] = 1;
+    const size_t points = filter_points(&filter);
+    ASSERT_OK(POOL_ALLOC(pool, &filter.taps, CHANNELS * points));
+    for (size_t c = 0; c < CHANNELS; c++)
+        for (size_t i = 0; i < points; i++) // the same at both ends
+            filter.taps[c * points + i] =
+                cos((double)(c + 1) * ((double)i - (double)(points - 1) / 2)) / 3;
+    ASSERT_OK(POOL_ALLOC(pool, &traits, 1));
+    *traits = (FieldTraits){true,
+                            scales,
+                            totals,
+                            {.numbers = 1},
+                            {{CHANNELS, factors, factors}},
+                            filter,
+                            .whitening = filter};
+    return traits;
+}
+
 // `view` are any lines between the sample and `a`.
 static void set_up(Bench *b, const Case *c, const char *view, const char *activation) {
     SampleForm form = {
         .axes = c->grid.count, .channels = CHANNELS, .classes = CLASSES, .numbers = NUMBERS};
     memcpy(form.extent, c->grid.along, sizeof form.extent);
     form.features = extent_floats(extent_of(c->grid, CHANNELS));
-    *b = (Bench){.network = network_start("test", &form), .real_share = {0.2f, 0.5f, 0.9f}};
+    *b = (Bench){.real_share = {0.2f, 0.5f, 0.9f}};
+    form.traits = make_traits(&b->pool, form.axes);
+    if (strstr(c->lines, "= field")) {
+        form.classes = form.numbers = 0;
+        form.field = (__typeof__(form.field)){{1, 3}, CHANNELS, 3 * CHANNELS};
+    }
+    b->network = network_start("test", &form);
     add_lines(b, "x = sample", activation);
     if (view) add_lines(b, view, activation);
     add_lines(b,
@@ -201,6 +248,12 @@ static void check_inference(Bench *b) {
         cr_assert_float_eq(pass_output(&inference, 0)[row], pass_output(&b->pass, 0)[row], 1e-5);
 }
 
+static bool can_be_penalised(const Network *network) {
+    for (size_t l = 0; l < network->layer_count; l++)
+        if (network->layers[l].operation->lacks_tangent) return false;
+    return !network->has_batch_norm;
+}
+
 static void check_every_case(const char *view, const char *activation) {
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Bench b;
@@ -209,7 +262,7 @@ static void check_every_case(const char *view, const char *activation) {
         set_up(&b, &cases[i], view, activation);
         check_gradients(&b);
         check_inference(&b);
-        if (!b.network.statistics_floats) check_tangents(&b);
+        if (can_be_penalised(&b.network)) check_tangents(&b);
         pool_release(&b.pool);
     }
 }

@@ -19,8 +19,16 @@ static TotalKind total_kind(const Codec *codec, size_t channel) {
 Transform codec_decoding(const Codec *codec, size_t channel) {
     Transform transform = codec->transforms[channel];
     const TotalKind kind = total_kind(codec, channel);
-    if (kind == TOTAL_CONSTANT || kind == TOTAL_GIVEN)
-        transform.high += (transform.high - transform.low) * (double)codec->value_count;
+    const double range = transform.high - transform.low;
+    if (kind == TOTAL_CONSTANT || kind == TOTAL_GIVEN) {
+        transform.high += range * (double)codec->value_count;
+    } else if (codec->form.traits && codec->form.traits->has_open_ends) {
+        // Values that were all of one sign keep it.
+        transform.low =
+            fmax(transform.low - range / 2, transform.low < 0 ? -INFINITY : transform.low / 2);
+        transform.high =
+            fmin(transform.high + range / 2, transform.high > 0 ? INFINITY : transform.high / 2);
+    }
     return transform;
 }
 

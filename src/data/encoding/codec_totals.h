@@ -6,8 +6,8 @@
 // Gives the traits the amount scales of the codec's transforms, and free totals, if it has amounts.
 Status codec_find_amounts(Pool *pool, FieldTraits *traits, const Codec *codec);
 
-// The channel's transform. With an exact total it lets a value pass the highest that was seen,
-// since cutting that off would lose a part of the total.
+// The channel's transform. It lets values pass the observed range where cutting them off would lose
+// a part of an exact total, or spoil a steep spectrum.
 Transform codec_decoding(const Codec *codec, size_t channel);
 
 // Rounds the channels of one sample whose total is constant, so that they add up to it.

@@ -34,8 +34,9 @@ json_t *traits_to_json(const SampleForm *form, bool whole) {
         totals = list_append(totals, json_pack("{ss sf sf}", "kind", total_names[total->kind],
                                                "slope", total->slope, "offset", total->offset));
     }
-    return json_pack("{sb so so so so}", "stationary", traits->is_stationary, "totals", totals,
-                     "trends", whole ? trends_to_json(traits) : json_null(), "colouring",
+    return json_pack("{sb sb so so so so}", "stationary", traits->is_stationary, "open_ends",
+                     traits->has_open_ends, "totals", totals, "trends",
+                     whole ? trends_to_json(traits) : json_null(), "colouring",
                      whole ? filter_to_json(&traits->colouring, form->channels) : json_null(),
                      "whitening",
                      whole ? filter_to_json(&traits->whitening, form->channels) : json_null());
@@ -95,12 +96,13 @@ Status traits_from_json(Pool *pool, Codec *codec, json_t *json) {
     const SampleForm *form = &codec->form;
     FieldTraits *traits;
     json_t *totals, *trends, *colouring, *whitening;
-    int is_stationary;
+    int is_stationary, has_open_ends;
     if (!json_is_object(json)) return OK;
-    UNPACK(json, "{sb so so so so}", "stationary", &is_stationary, "totals", &totals, "trends",
-           &trends, "colouring", &colouring, "whitening", &whitening);
+    UNPACK(json, "{sb sb so so so so}", "stationary", &is_stationary, "open_ends", &has_open_ends,
+           "totals", &totals, "trends", &trends, "colouring", &colouring, "whitening", &whitening);
     TRY(POOL_ALLOC(pool, &traits, 1));
     traits->is_stationary = is_stationary;
+    traits->has_open_ends = has_open_ends;
     codec->form.traits = traits;
     TRY(codec_find_amounts(pool, traits, codec));
     TRY(totals_from_json(traits, form, totals));

@@ -37,6 +37,7 @@ typedef struct {
     int curve;        // a Curve, or -1 to choose from the data
     bool bounded;     // to [-1, 1], and not to mean 0 and variance 1
     bool keeps_zeros; // may open a gap
+    bool is_snapped;  // the generator empties the cells below the threshold; see nn/ops/conserve.c
 } TransformGoal;
 
 // Maps low..high to -1..1.

@@ -96,7 +96,10 @@ static Status fit_transforms(Pool *pool, Codec *codec, const Dataset *dataset,
     TRY(POOL_ALLOC(pool, &codec->transforms, count));
     const int curve = options->transform - 1; // the option's first choice is "auto"
     Fitting fitting = {codec->transforms, extremes,
-                       .goal = {curve, codec->form.bounded, .keeps_zeros = !codec->is_whole}};
+                       .goal = {curve, codec->form.bounded, .keeps_zeros = !codec->is_whole,
+                                .is_snapped = codec->form.kind == DATA_FIELDS &&
+                                              !codec->form.masked && !options->data_is_condition &&
+                                              count == amount_channels(&codec->form)}};
     TRY(draw_subsample(&scratch, &fitting, dataset, codec));
     return threads_run(count, fit_channel, &fitting);
 }

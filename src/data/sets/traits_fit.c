@@ -1,9 +1,9 @@
 #include "data/sets/traits_fit.h"
 
 #include "data/encoding/codec_totals.h"
-#include "data/sets/filter_fit.h"
 #include "data/sets/totals_fit.h"
 #include "data/sets/trend_fit.h"
+#include "data/spectrum/filter_fit.h"
 #include "nn/ops/physical.h"
 
 // A trend in each cell needs enough samples that it shows none of them.
@@ -131,6 +131,15 @@ static Status fit_sums(Pool *pool, FieldTraits *traits, const SampleForm *form,
     return OK;
 }
 
+// Values that crowd at an end of their range, which is -1 to 1, have a bound there.
+static bool has_wall(const float *values, size_t count) {
+    const float near_end = 0.98f, crowd = 0.005f;
+    size_t near = 0;
+    for (size_t i = 0; i < count; i++)
+        if (fabsf(values[i]) > near_end) near++;
+    return (float)near > crowd * (float)count;
+}
+
 static bool has_only_amounts(const Codec *codec) {
     for (size_t i = 0; i < codec->transform_count; i++)
         if (codec->transforms[i].low < 0) return false;
@@ -160,5 +169,8 @@ Status traits_fit(Pool *pool, Codec *codec, const Excerpt *excerpt) {
     if (!traits->is_stationary)
         return has_only_amounts(codec) ? fit_sums(pool, traits, form, &regression, samples) : OK;
     if (form->channels > MOST_FILTERED_CHANNELS) return OK;
-    return filters_fit(pool, traits, form, samples, excerpt->count);
+    TRY(filters_fit(pool, traits, form, samples, excerpt->count));
+    traits->has_open_ends = traits->colouring.taps && !codec->is_whole &&
+                            !has_wall(samples, excerpt->count * form->features);
+    return OK;
 }

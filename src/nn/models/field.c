@@ -123,6 +123,8 @@ static Status build_generator(Blueprint *plan) {
     TRY(blueprint_line(plan, "out = conv channels=sample %s bias", wrap.text));
     if (form->traits && form->traits->colouring.taps)
         TRY(blueprint_line(plan, "coloured = colour wrap"));
+    if (form->traits && form->traits->whitening.taps)
+        TRY(blueprint_line(plan, "retouched = retouch wrap"));
     if (extent_floats(last_layer(plan->network)->out) != form->features)
         TRY(blueprint_line(plan, "piece = crop grid=sample"));
     return physical_ending(plan, NULL);

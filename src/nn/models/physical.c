@@ -2,10 +2,19 @@
 
 #include "nn/operation.h"
 
-Status physical_keep_exact_totals(Blueprint *plan) {
+static bool has_empty_cells(const SampleForm *form) {
+    for (size_t c = 0; form->traits && form->traits->scales && c < amount_channels(form); c++)
+        if (form->traits->scales[c].has_empty_cells) return true;
+    return false;
+}
+
+Status physical_keep_rules(Blueprint *plan) {
+    const SampleForm *form = &plan->network->form;
     const Layer *last = last_layer(plan->network);
     const char *values = last->name;
-    if (!has_exact_total(&plan->network->form) || last->operation == &conserve_op) return OK;
+    if (last->operation == &conserve_op || last->operation == &snap_op) return OK;
+    if (!has_exact_total(form))
+        return has_empty_cells(form) ? blueprint_line(plan, "kept = snap") : OK;
     TRY(blueprint_line(plan, "level = level"));
     return blueprint_line(plan, "kept = conserve %s level", values);
 }
@@ -24,9 +33,11 @@ Status physical_ending(Blueprint *plan, const char *features) {
     if (!form->traits) return form->bounded ? blueprint_line(plan, "values = reshape tanh") : OK;
     TRY(blueprint_line(plan, "usual = trend"));
     TRY(blueprint_line(plan, "values = modulate %s usual", standard));
-    if (has_exact_total(form)) return physical_keep_exact_totals(plan);
+    if (has_exact_total(form)) return physical_keep_rules(plan);
     if (features && has_total(form, TOTAL_LEARNED)) return learn_totals(plan, features);
-    return form->traits->scales ? blueprint_line(plan, "kept = snap") : OK;
+    return form->traits->scales && !form->traits->has_open_ends
+               ? blueprint_line(plan, "kept = snap")
+               : OK;
 }
 
 Status physical_sample(Blueprint *plan) {

@@ -8,8 +8,8 @@
 // of `features` to draw it from.
 Status physical_ending(Blueprint *plan, const char *features);
 
-// Makes any generator keep the totals that are constant or given.
-Status physical_keep_exact_totals(Blueprint *plan);
+// Makes any generator keep the totals that are constant or given, and the threshold of empty cells.
+Status physical_keep_rules(Blueprint *plan);
 
 // Starts a critic with the sample, `x`, and turns that into standard values.
 Status physical_sample(Blueprint *plan);

@@ -33,6 +33,7 @@ static Status shape(Layer *layer, Network *network) {
     layer->weight = vector_parameter(channels, (Start){START_NORMAL, 1, FIRST_SPREAD});
     layer->bias = vector_parameter(channels, (Start){START_UNIFORM, 0, 0});
     layer->statistics = (Range){network->statistics_floats, 2 * channels};
+    network->has_batch_norm = true;
     network->statistics_floats += round_up(2 * channels, SIMD_FLOATS);
     return OK;
 }

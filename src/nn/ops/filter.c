@@ -1,17 +1,26 @@
 // Fixed filters that the data set has fitted, one for each channel. `colour` gives white noise the
 // data's spectrum, and `whiten` takes it out again, so that a critic sees faint frequencies as well
 // as strong ones. An axis that does not wrap loses the filter's radius at each end.
+//
+// `retouch` does nothing in training. In a finished generator it is the filter that takes out what
+// is still wrong with the spectrum, which train/retouch.c measures.
 #include "kernel/simd.h"
 #include "nn/operation.h"
 
 static const Filter *filter_of(const Layer *layer, const Network *network) {
     const FieldTraits *traits = network->form.traits;
-    return layer->operation == &colour_op ? &traits->colouring : &traits->whitening;
+    return layer->operation == &whiten_op ? &traits->whitening : &traits->colouring;
+}
+
+static size_t taps_of_channel(const Layer *layer) {
+    return (2 * layer->reach[0] + 1) * (2 * layer->reach[1] + 1) * (2 * layer->reach[2] + 1);
 }
 
 static Status shape(Layer *layer, Network *network) {
     const Extent in = layer->in[0];
-    if (!network->form.traits || !filter_of(layer, network)->taps)
+    const FieldTraits *traits = network->form.traits;
+    if (!traits || !traits->whitening.taps ||
+        (layer->operation == &colour_op && !traits->colouring.taps))
         return FAIL_USAGE("this data has no such filter; it is for stationary arrays");
     if (in.axes != network->form.axes || in.channels != network->form.channels)
         return FAIL_USAGE("its input is %s, but it needs the axes and channels of a sample",
@@ -26,6 +35,30 @@ static Status shape(Layer *layer, Network *network) {
         layer->out.grid[axis] -= lost;
         layer->reach[axis] = radius;
     }
+    return OK;
+}
+
+// Its statistics are its taps, less those that would change nothing. It has the colouring's radius.
+static Status shape_retouch(Layer *layer, Network *network) {
+    TRY(shape(layer, network));
+    layer->statistics =
+        (Range){network->statistics_floats, layer->out.channels * taps_of_channel(layer)};
+    network->statistics_floats += round_up(layer->statistics.count, SIMD_FLOATS);
+    return OK;
+}
+
+static Status prepare(Pool *pool, Stage *stage, const Layer *layer, const Pass *pass) {
+    const size_t each = taps_of_channel(layer);
+    const bool is_retouch = layer->operation == &retouch_op;
+    float *taps;
+    if (is_retouch && !pass->statistics) return OK;
+    TRY(POOL_ALLOC(pool, &taps, layer->out.channels * each));
+    for (size_t i = 0; i < layer->out.channels * each; i++) {
+        taps[i] = is_retouch ? pass->statistics[layer->statistics.first + i]
+                             : (float)filter_of(layer, pass->network)->taps[i];
+        if (is_retouch && i % each == each / 2) taps[i] += 1;
+    }
+    stage->state = taps;
     return OK;
 }
 
@@ -75,14 +108,14 @@ enum { RUN = 4 * SIMD_FLOATS }; // sums that stay in registers
 
 // The sums for RUN places of the padded array in a row. Those that straddle its lines are wasted,
 // which costs less than short vectors would.
-VECTORISED static void sum_run(float *restrict out, const float *padded, const double *taps,
+VECTORISED static void sum_run(float *restrict out, const float *padded, const float *taps,
                                const size_t *sizes, const size_t *radius) {
     float sums[RUN] = {0};
     for (size_t z = 0; z <= 2 * radius[0]; z++)
         for (size_t y = 0; y <= 2 * radius[1]; y++) {
             const float *line = padded + (z * sizes[1] + y) * sizes[2];
             for (size_t x = 0; x <= 2 * radius[2]; x++) {
-                const float tap = (float)*taps++;
+                const float tap = *taps++;
 #pragma omp simd
                 for (size_t i = 0; i < RUN; i++)
                     sums[i] += tap * line[x + i];
@@ -103,19 +136,19 @@ static size_t workspace(const Layer *layer, const Pass *pass) {
 }
 
 static void apply(float *out, const float *in, Padding padding, const Call *call) {
-    const Filter *filter = filter_of(call->layer, call->pass->network);
+    const Layer *layer = call->layer;
     const Extent to = padding.to;
     const size_t line = padding.padded[2], plane = padding.padded[1] * line;
     float *padded = thread_workspace(call, thread_floats(call->layer));
     float *sums = padded + padded_floats(&padding) + RUN;
     memset(sums - RUN, 0, RUN * sizeof *sums);
     for (size_t channel = 0; channel < to.channels; channel++) {
-        const double *taps = filter->taps + channel * filter_points(filter);
+        const float *taps = (const float *)call->stage->state + channel * taps_of_channel(layer);
         float *next = out + channel;
         pad(padded, in, &padding, channel);
         for (size_t z = 0; z < to.grid[0]; z++) {
             for (size_t i = 0; i < (to.grid[1] - 1) * line + to.grid[2]; i += RUN)
-                sum_run(sums + i, padded + z * plane + i, taps, padding.padded, filter->radius);
+                sum_run(sums + i, padded + z * plane + i, taps, padding.padded, layer->reach);
             for (size_t y = 0; y < to.grid[1]; y++)
                 for (size_t x = 0; x < to.grid[2]; x++, next += to.channels)
                     *next = sums[y * line + x];
@@ -136,7 +169,25 @@ static Status adjoint(float *out, const Call *call) {
     return OK;
 }
 
-#define FILTERS 1, SET_WRAP, shape, .forward = forward, .adjoint = adjoint, .workspace = workspace
+static Status copy_in_training(float *out, const float *in, Map *map, const Call *call) {
+    if (call->stage->state) return map(out, call);
+    memcpy(out, in, extent_floats(call->layer->out) * sizeof *out);
+    return OK;
+}
 
-const Operation colour_op = {"colour", FILTERS};
-const Operation whiten_op = {"whiten", FILTERS};
+static Status retouch(float *out, const Call *call) {
+    return copy_in_training(out, call->in[0], forward, call);
+}
+
+static Status retouch_adjoint(float *out, const Call *call) {
+    return copy_in_training(out, call->delta, adjoint, call);
+}
+
+#define FILTERS .workspace = workspace, .prepare = prepare
+
+const Operation colour_op = {"colour",           1,      SET_WRAP, shape, .forward = forward,
+                             .adjoint = adjoint, FILTERS};
+const Operation whiten_op = {"whiten",           1,      SET_WRAP, shape, .forward = forward,
+                             .adjoint = adjoint, FILTERS};
+const Operation retouch_op = {
+    "retouch", 1, SET_WRAP, shape_retouch, .forward = retouch, .adjoint = retouch_adjoint, FILTERS};

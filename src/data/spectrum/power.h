@@ -1,4 +1,4 @@
-// The mean power of samples at every frequency of a grid, as filter_fit.c needs it. Arrays here
+// The mean power of samples at every frequency of a grid. Arrays here
 // have a value for each point of that grid, and are even: they hold the same at -k as at k.
 #pragma once
 
@@ -17,11 +17,17 @@ typedef struct {
 
 Status spectra_create(Pool *pool, Spectra *spectra, const SampleForm *form);
 
-// Of one channel of `count` samples, scaled to a variance of 1.
-void spectra_measure(double *power, const Spectra *spectra, const float *samples, size_t count,
-                     size_t channel);
+// One channel of `count` samples, and the value that its power is taken about.
+typedef struct {
+    const float *samples;
+    size_t count, channel;
+    double mean;
+} ChannelOf;
 
-// Turns a true spectrum into what spectra_measure() would find.
+// Adds the power of every window.
+void spectra_add(double *power, const Spectra *spectra, ChannelOf values);
+
+// Turns a true spectrum into what spectra_add() would find.
 void spectra_blur(double *power, const Spectra *spectra);
 
 // The Fourier transform, in place and not scaled. Of even arrays it is its own inverse.

@@ -1,4 +1,4 @@
-#include "data/sets/power.h"
+#include "data/spectrum/power.h"
 
 #include <fftw3.h>
 #include <math.h>
@@ -7,7 +7,6 @@
 #include "kernel/taper.h"
 
 static const size_t longest_window[] = {[1] = 2048, [2] = 128, [3] = 32}; // by the number of axes
-enum { MOST_TRANSFORMED = 1 << 22 };                                      // points, in all windows
 
 static void coordinates_of(size_t at[MAX_AXES], const size_t *grid, size_t point) {
     for (int axis = MAX_AXES - 1; axis >= 0; axis--) {
@@ -123,29 +122,16 @@ static void load_window(const Spectra *spectra, const float *channel_values, con
         }
 }
 
-void spectra_measure(double *power, const Spectra *spectra, const float *samples, size_t count,
-                     size_t channel) {
+void spectra_add(double *power, const Spectra *spectra, ChannelOf values) {
     const Extent sample = spectra->sample;
     size_t windows[MAX_AXES], each = 1;
-    double mean = 0, variance = 0;
     for (int axis = 0; axis < MAX_AXES; axis++)
         each *= windows[axis] = sample.grid[axis] / spectra->window[axis];
-    for (size_t i = 0; i < count * extent_points(sample); i++)
-        mean += samples[i * sample.channels + channel];
-    mean /= (double)(count * extent_points(sample));
-    memset(power, 0, spectra->points * sizeof *power);
-    const size_t used = min_size(count * each, divide_up(MOST_TRANSFORMED, spectra->points));
-    for (size_t i = 0; i < used; i++) {
-        const size_t chosen = i * (count * each) / used;
-        load_window(spectra, samples + chosen / each * extent_floats(sample) + channel, windows,
-                    chosen % each, mean);
+    for (size_t i = 0; i < values.count * each; i++) {
+        load_window(spectra, values.samples + i / each * extent_floats(sample) + values.channel,
+                    windows, i % each, values.mean);
         add_power(power, spectra);
     }
-    power[0] = fmax(power[0], power[1]); // a constant total leaves none there
-    for (size_t i = 0; i < spectra->points; i++)
-        variance += power[i] / (double)spectra->points;
-    for (size_t i = 0; i < spectra->points; i++)
-        power[i] = variance > 0 ? power[i] / variance : 1;
 }
 
 void spectra_blur(double *power, const Spectra *spectra) {
