@@ -55,7 +55,7 @@ typedef struct {
 static inline double run_variety(const SampleForm *form, Range run) {
     double entropy = 0;
     for (size_t i = run.first; i < range_end(run); i++)
-        if (form->shares[i] > 0) entropy -= form->shares[i] * log(form->shares[i]);
+        if (form->shares[i] > 0) entropy -= form->shares[i] * log((double)form->shares[i]);
     return exp(entropy);
 }
 

@@ -6,6 +6,7 @@ const char *const architecture_names[] = {"mlp", "dcgan", "resnet", "field", "pr
 const char *const activation_names[] = {"relu", "leaky-relu", "tanh", "sigmoid", NULL};
 const char *const loss_names[] = {"wgan",        "wgan-gp", "wgan-sn", "gan",
                                   "gan-minimax", "hinge",   NULL};
+static const char *const level_handling_names[] = {"plain", "balanced", NULL};
 const char *const optimizer_names[] = {"rmsprop", "adam", "muon", NULL};
 static const char *const penalty_form_names[] = {"two-sided", "one-sided", "zero-centred", NULL};
 static const char *const augment_names[] = {"none", "light", "strong", NULL};
@@ -49,6 +50,10 @@ static const Option network_options[] = {
     {"fourier", OPTION_INTEGER, NETWORK(fourier), "N",
      .help = "frequencies of sines and cosines of each value that the critic sees as well",
      .initial = "0", .max = 8, .fixed = true},
+    {"levels", OPTION_CHOICE, NETWORK(levels), "HOW",
+     .help = "how a table's categories are learned: all levels alike, or with rare ones magnified, "
+             "all held to their shares and the most varied column drawn first",
+     .choices = level_handling_names, .initial = "plain", .fixed = true},
     {"networks", OPTION_TEXT, NETWORK(networks), "FILE",
      .help = "your own networks as text, in place of the options above; see info --networks"},
     {"temperature", OPTION_REAL, NETWORK(temperature), "X",

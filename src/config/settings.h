@@ -24,12 +24,15 @@ extern const char *const activation_names[];
 extern const char *const loss_names[];
 extern const char *const optimizer_names[];
 
+typedef enum { LEVELS_PLAIN, LEVELS_BALANCED } LevelHandling;
+
 typedef struct {
     OptionMask chosen;
     Architecture arch, critic_arch;
     int64_t width, critic_width, depth, extra_layers, latent, fourier;
     Activation activation, critic_activation;
     NormedNetworks batch_norm;
+    LevelHandling levels;
     double temperature;
     const char *networks; // a file
     const char *recorded; // no option: the text of the networks, if a checkpoint gives it

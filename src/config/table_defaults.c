@@ -46,15 +46,29 @@ static size_t batch_for(size_t rows) {
     return batch;
 }
 
-// More would teach the networks the rows, and that happens soonest with a small table.
-static size_t passes_over(size_t rows) {
-    enum { ROWS_PER_PASS = 15, MOST = 350 };
-    return min_size(rows / ROWS_PER_PASS, MOST);
+static bool has_many_levels(const SampleForm *form) {
+    enum { MANY = 16 }; // fewer are learned better as they are
+    for (size_t run = 0; form->shares && run < form->one_hot_count; run++)
+        if (run_variety(form, form->one_hots[run]) >= MANY) return true;
+    return false;
+}
+
+// More would teach the networks the rows. That happens soonest with a small table, and where each
+// of many levels points to a few rows.
+static size_t passes_over(size_t rows, const SampleForm *form) {
+    enum { ROWS_PER_PASS = 15, WITH_MANY_LEVELS = 30, MOST = 550 };
+    return min_size(rows / (has_many_levels(form) ? WITH_MANY_LEVELS : ROWS_PER_PASS), MOST);
+}
+
+// Either takes under two minutes on one core, unless the table is wide.
+static size_t most_steps(const SampleForm *form) {
+    enum { FEW_FEATURES = 64, WITH_FEW = 14000, WITH_MANY = 10000 };
+    return form->features <= FEW_FEATURES ? WITH_FEW : WITH_MANY;
 }
 
 Status table_recipe(Pool *pool, const char **lines, const Settings *settings,
                     const SampleForm *form, size_t samples) {
-    enum { MOST_RECIPE_STEPS = 10000, MANY_QUANTITIES = 64, LONGEST_LATENT = 256 };
+    enum { MANY_QUANTITIES = 64, LONGEST_LATENT = 256 };
     // On a smaller table the recipe comes nearer to the rows than plain wgan-gp, and is no better.
     enum { FEWEST_ROWS = 1500 };
     *lines = "";
@@ -62,11 +76,13 @@ Status table_recipe(Pool *pool, const char **lines, const Settings *settings,
     const size_t quantities = count_quantities(form);
     const size_t batch =
         settings->training.batch ? (size_t)settings->training.batch : batch_for(samples);
-    const size_t steps = min_size(round_up(divide_up(samples * passes_over(samples), batch), 100),
-                                  MOST_RECIPE_STEPS);
+    const size_t steps = min_size(
+        round_up(divide_up(samples * passes_over(samples, form), batch), 100), most_steps(form));
     // A latent that is much longer than a row learns more slowly.
     const size_t latent = min_size(round_up(quantities + quantities / 4, 8), LONGEST_LATENT);
     return pool_format(
-        pool, lines, "%s\n width=%d\n latent=%zu\n batch=%zu\n steps=%zu\n decay-steps=%zu", recipe,
-        quantities > MANY_QUANTITIES ? 256 : 128, latent, batch, steps, steps);
+        pool, lines,
+        "%s\n width=%d\n latent=%zu\n batch=%zu\n steps=%zu\n decay-steps=%zu\n levels=%s", recipe,
+        quantities > MANY_QUANTITIES ? 256 : 128, latent, batch, steps, steps,
+        has_many_levels(form) ? "balanced" : "plain");
 }

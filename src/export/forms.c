@@ -93,6 +93,7 @@ static Tensor modulate_form(const Site *site) {
 }
 
 static const char FOR_CRITICS[] = "it is meant for critics";
+static const char FOR_TABLES[] = "it is meant for tables";
 
 static const FormRow rows[] = {
     {&latent_op, .form = latent_form},
@@ -125,6 +126,10 @@ static const FormRow rows[] = {
     {&sums_op, .refusal = FOR_CRITICS},
     {&detrend_op, .refusal = FOR_CRITICS},
     {&fourier_op, .refusal = FOR_CRITICS},
+    {&lead_op, .refusal = FOR_TABLES},
+    {&settle_op, .refusal = FOR_TABLES},
+    {&balance_op, .refusal = FOR_TABLES},
+    {&logits_op, .refusal = FOR_TABLES},
 };
 
 const FormRow *form_row_of(const Operation *operation) {

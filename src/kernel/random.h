@@ -23,6 +23,7 @@ typedef enum {
     RANDOM_SYMMETRY,
     RANDOM_CROP,
     RANDOM_LARGE_FIELD,
+    RANDOM_LEAD,
 } RandomPurpose;
 
 typedef struct {

@@ -27,7 +27,7 @@ static size_t moved(size_t index, size_t by) {
     return index == NEW ? NEW : index + by;
 }
 
-// An index into the old condition as one into a part of it.
+// An index into the old condition or sample as one into a part of it.
 static size_t within(size_t index, Range part) {
     return index >= part.first && index < range_end(part) ? index - part.first : NEW;
 }
@@ -74,8 +74,19 @@ static Status match_fourier(size_t *channels, const Matching *matching, const La
     return OK;
 }
 
+static void match_lead(size_t *channels, const Matching *matching, const Layer *layer) {
+    const size_t *features = matching->data.features + matching->network->form.lead.first;
+    const bool was_led = old_layer(matching, layer) != NULL;
+    for (size_t c = 0; c < layer->out.channels; c++)
+        channels[c] = was_led ? within(features[c], matching->old->form.lead) : NEW;
+}
+
+// The last layer of a generator, but for those that only finish a table's row.
 static bool makes_sample(const Network *network, const Layer *layer) {
-    return network->latent != NO_LAYER && layer == last_layer(network);
+    const Layer *maker = last_layer(network);
+    while (maker->operation == &settle_op || maker->operation == &logits_op)
+        maker = &network->layers[maker->inputs[0]];
+    return network->latent != NO_LAYER && layer == maker;
 }
 
 // The layer of classes that a critic projects this layer on, or NO_LAYER.
@@ -109,6 +120,8 @@ static Status match_channels(size_t *channels, const Matching *matching, const L
         match_concat(channels, matching, layer);
     else if (operation == &sample_op || makes_sample(network, layer))
         match_sample(channels, matching, layer);
+    else if (operation == &lead_op)
+        match_lead(channels, matching, layer);
     else if (is_condition(layer))
         match_condition(channels, matching, layer);
     else if (classes != NO_LAYER && is_condition(&network->layers[classes]))

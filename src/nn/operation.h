@@ -97,6 +97,10 @@ struct Operation {
     ROW(inject_op) \
     ROW(modulate_op) \
     ROW(project_op) \
+    ROW(lead_op) \
+    ROW(settle_op) \
+    ROW(balance_op) \
+    ROW(logits_op) \
     ROW(fourier_op)
 // clang-format on
 

@@ -1,5 +1,6 @@
 #include "train/session_data.h"
 
+#include "config/config_file.h"
 #include "config/defaults.h"
 #include "data/encoding/codec_match.h"
 #include "data/formats/toy.h"
@@ -81,6 +82,8 @@ static Status open_new_data(Pool *pool, Session *session, const Checkpoint *chec
     Codec *old;
     TRY(codec_load(pool, &old, checkpoint->archive));
     TRY(checkpoint_read_settings(pool, network, checkpoint, KEEP_CHOSEN));
+    // A checkpoint from before --levels does not name it, and the recipe must not add layers.
+    TRY(config_apply(pool, network, "levels=plain", checkpoint->path, KEEP_CHOSEN));
     TRY(inherit_data_options(pool, &settings->data, checkpoint, old));
     TRY(dataset_open(pool, &session->dataset, &settings->data, NULL));
     if (!dataset_is_weighted(session->dataset)) settings->data.weights = NULL; // if inherited

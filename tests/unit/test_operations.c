@@ -287,7 +287,9 @@ Test(operations, behind_fixed_features) {
 Test(operations, each_has_a_case) {
     for (const Operation *const *operation = operations; *operation; operation++) {
         char words[64];
-        bool is_tried = *operation == &sample_op;
+        const bool is_in_test_levels = *operation == &lead_op || *operation == &settle_op ||
+                                       *operation == &balance_op || *operation == &logits_op;
+        bool is_tried = *operation == &sample_op || is_in_test_levels;
         snprintf(words, sizeof words, "= %s", (*operation)->name);
         for (size_t i = 0; i < COUNT_OF(cases); i++)
             is_tried |= strstr(cases[i].lines, words) != NULL;

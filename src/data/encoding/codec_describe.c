@@ -110,6 +110,11 @@ static Status print_derivation(FILE *out, const RowPlan *plan, size_t column) {
     if (derivation->is_share_of_bill)
         TRY(pool_format(&scratch, &base, "%s - %s", plan->columns[derivation->bill].name, name));
     fprintf(out, "\n%s is learned as %s %s", name, relations[derivation->source], base);
+    static const char *const ways[] = {
+        [ROUNDED_DOWN] = "down to", [ROUNDED_TO_NEAREST] = "to", [ROUNDED_UP] = "up to"};
+    if (derivation->coarse.step > 0)
+        fprintf(out, ", at times rounded %s %g", ways[derivation->coarse.way],
+                derivation->coarse.step);
     return OK;
 }
 

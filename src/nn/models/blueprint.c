@@ -35,16 +35,33 @@ Status blueprint_append(Blueprint *plan, const char *part) {
     return blueprint_line(plan, "input = concat %s %s", before, part);
 }
 
+static bool is_balanced(const Blueprint *plan) {
+    return plan->options->levels == LEVELS_BALANCED && plan->network->form.shares;
+}
+
+static bool is_led(const Blueprint *plan) {
+    return is_balanced(plan) && plan->network->form.lead.count;
+}
+
 Status blueprint_latent(Blueprint *plan) {
     TRY(blueprint_line(plan, "z = latent channels=%lld", (long long)plan->options->latent));
+    if (is_led(plan)) return blueprint_append(plan, "lead");
     return condition_width(&plan->network->form) ? blueprint_append(plan, "condition") : OK;
+}
+
+Status blueprint_finish_row(Blueprint *plan) {
+    if (!is_balanced(plan)) return OK;
+    TRY(blueprint_line(plan, "logits = logits"));
+    return is_led(plan) ? blueprint_line(plan, "row = settle logits lead") : OK;
 }
 
 Status blueprint_sample(Blueprint *plan) {
     TRY(blueprint_line(plan, "x = sample"));
-    if (!plan->options->fourier) return OK;
-    return blueprint_line(plan, "waves = fourier frequencies=%lld penalty-here",
-                          (long long)plan->options->fourier);
+    if (plan->options->fourier)
+        TRY(blueprint_line(plan, "waves = fourier frequencies=%lld %s",
+                           (long long)plan->options->fourier,
+                           is_balanced(plan) ? "" : "penalty-here"));
+    return is_balanced(plan) ? blueprint_line(plan, "balanced = balance penalty-here") : OK;
 }
 
 Status blueprint_project(Blueprint *plan) {

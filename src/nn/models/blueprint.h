@@ -31,10 +31,13 @@ Status blueprint_line(Blueprint *plan, const char *format, ...) PRINTF_LIKE(2);
 // batch norm comes between them.
 Status blueprint_hidden(Blueprint *plan, bool is_normed, const char *format, ...) PRINTF_LIKE(3);
 
-// Starts a generator with the latent, followed by any condition.
+// Starts a generator with the latent, followed by any condition or a table's lead.
 Status blueprint_latent(Blueprint *plan);
 
-// Starts a critic with the sample and its Fourier features, if --fourier asks for them.
+// Ends the generator of a table as --levels asks.
+Status blueprint_finish_row(Blueprint *plan);
+
+// Starts a critic with the sample, as --fourier and --levels ask it to be seen.
 Status blueprint_sample(Blueprint *plan);
 
 // Adds the `part` of the condition, such as "numbers", as channels at every point of the last

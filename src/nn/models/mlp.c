@@ -10,8 +10,9 @@ static Status build_generator(Blueprint *plan) {
     TRY(blueprint_latent(plan));
     for (int64_t i = 0; i < plan->options->depth; i++)
         TRY(add_hidden(plan, plan->has_norm));
-    return blueprint_line(plan, "%d = dense %s channels=sample bias %s", plan->module,
-                          plan->network->form.axes ? "grid=sample" : "", blueprint_ending(plan));
+    TRY(blueprint_line(plan, "%d = dense %s channels=sample bias %s", plan->module,
+                       plan->network->form.axes ? "grid=sample" : "", blueprint_ending(plan)));
+    return blueprint_finish_row(plan);
 }
 
 static Status build_critic(Blueprint *plan) {

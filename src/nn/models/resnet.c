@@ -79,7 +79,8 @@ static size_t outermost_channels(const Blueprint *plan) {
 static Status build_flat_generator(Blueprint *plan) {
     TRY(blueprint_line(plan, "start = dense channels=%zu " ON_TRUNK " bias", plan->width));
     TRY(add_blocks(plan, plan->options->depth));
-    return blueprint_line(plan, "out = dense channels=sample bias %s", blueprint_ending(plan));
+    TRY(blueprint_line(plan, "out = dense channels=sample bias %s", blueprint_ending(plan)));
+    return blueprint_finish_row(plan);
 }
 
 static Status build_generator(Blueprint *plan) {
