@@ -77,19 +77,18 @@ Tensor level_form(const Site *site) {
     return NODE(graph, "Add", scaled, graph_floats(graph, offsets, channel_shape(out)));
 }
 
-// A convolution in which each channel is a group of its own.
-Tensor colour_form(const Site *site) {
+// A convolution in which each channel is a group of its own. The stage holds the taps.
+Tensor filter_form(const Site *site) {
     Graph *graph = site->graph;
     const Layer *layer = site->layer;
-    const Filter *filter = &site->pass->network->form.traits->colouring;
     Tensor x = site->in[0];
     Ints shape = INTS(layer->out.channels, 1);
     for (int axis = MAX_AXES - layer->out.axes; axis < MAX_AXES; axis++) {
-        const size_t radius = filter->radius[axis];
+        const size_t radius = layer->reach[axis];
         ints_add(&shape, (int64_t)(2 * radius + 1));
         if (layer->given.wraps[axis]) x = tensor_wrap(graph, x, layer->in[0], axis, radius);
     }
-    x = NODE(graph, "Conv", x, graph_reals(graph, filter->taps, shape, ONNX_FLOAT));
+    x = NODE(graph, "Conv", x, graph_floats(graph, site->stage->state, shape));
     graph_set_int(graph, "group", (int64_t)layer->out.channels);
     return x;
 }

@@ -138,7 +138,8 @@ def test_a_steep_spectrum_is_made_by_a_filter(shape, tmp_path):
     steep = [white[0] / (1 + (20 * wavenumbers) ** 3), white[1] / (1 + (9 * wavenumbers) ** 4)]
     data = np.stack([np.fft.ifftn(each, axes=axes).real for each in steep], axis=-1).astype("f4")
     train(tmp_path, data, "--layout", "nwc" if len(shape) == 1 else "nhwc")
-    assert "= colour" in run_json("info", tmp_path / "run")["networks"]
+    networks = run_json("info", tmp_path / "run")["networks"]
+    assert "= colour" in networks and "= retouch" in networks
     compare(tmp_path, np.ptp(data))
 
 
