@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-const char *const trend_names[] = {"values", "sums", "totals", NULL};
+const char *const trend_names[] = {"values", "sums", "totals", "quantiles", NULL};
 
 size_t trend_term_count(const TrendBasis *basis) {
     const size_t pairs = basis->has_pairs ? basis->numbers * (basis->numbers - 1) / 2 : 0;

@@ -21,7 +21,7 @@ typedef struct {
 // Where the total of a channel comes from.
 typedef enum {
     TOTAL_FREE,     // from its cells, however they come out
-    TOTAL_LEARNED,  // the generator draws it apart from the cells, which are then scaled to it
+    TOTAL_DRAWN,    // as in the data, given the condition; the cells are then scaled to it
     TOTAL_CONSTANT, // it is the same in every sample
     TOTAL_GIVEN,    // the condition is a field of block means
 } TotalKind;
@@ -53,7 +53,11 @@ typedef struct {
     double *means, *log_spreads; // [terms x count]
 } FittedTrend;
 
-typedef enum { OF_VALUES, OF_SUMS, OF_TOTALS, TREND_KINDS } TrendKind;
+// A drawn level, less its trend, has quantiles at normal scores that are this far apart.
+enum { QUANTILES_OF_TOTAL = 15 };
+#define QUANTILE_STEP 0.5f
+
+typedef enum { OF_VALUES, OF_SUMS, OF_TOTALS, OF_QUANTILES, TREND_KINDS } TrendKind;
 extern const char *const trend_names[]; // ends with NULL
 
 // A symmetric kernel for each channel.

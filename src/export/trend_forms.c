@@ -92,3 +92,23 @@ Tensor filter_form(const Site *site) {
     graph_set_int(graph, "group", (int64_t)layer->out.channels);
     return x;
 }
+
+// Each quantile counts for a share that falls from 1 at its own score to 0 at its neighbours'.
+Tensor quantile_form(const Site *site) {
+    Graph *graph = site->graph;
+    const double outermost = (QUANTILES_OF_TOTAL - 1) / 2.0;
+    double places[QUANTILES_OF_TOTAL];
+    for (int i = 0; i < QUANTILES_OF_TOTAL; i++)
+        places[i] = i - outermost;
+    const Tensor place =
+        NODE(graph, "Clip", NODE(graph, "Div", site->in[0], graph_scalar(graph, QUANTILE_STEP)),
+             graph_scalar(graph, -outermost), graph_scalar(graph, outermost));
+    const Tensor offsets =
+        NODE(graph, "Sub", place, graph_reals(graph, places, INTS(QUANTILES_OF_TOTAL), ONNX_FLOAT));
+    const Tensor shares = NODE(
+        graph, "Relu", NODE(graph, "Sub", graph_scalar(graph, 1), NODE(graph, "Abs", offsets)));
+    const Tensor quantiles = tensor_slice(graph, site->in[1], CHANNEL_AXIS,
+                                          (Range){QUANTILES_OF_TOTAL, QUANTILES_OF_TOTAL});
+    return NODE(graph, "ReduceSum", NODE(graph, "Mul", shares, quantiles),
+                graph_ints(graph, INTS(CHANNEL_AXIS)));
+}

@@ -29,10 +29,10 @@ ALWAYS_INLINE float bend(float x, Curve curve) {
 
 ALWAYS_INLINE void decode_on(Curve curve, float *amounts, AmountScale scale, const float *encoded,
                              size_t count) {
-    const float threshold = empty_below(&scale);
+    const float threshold = empty_below(&scale), ceiling = amounts_ceiling(&scale);
 #pragma omp simd
     for (size_t i = 0; i < count; i++) {
-        const float within = at_most(at_least(encoded[i], scale.lowest), scale.highest);
+        const float within = at_most(at_least(encoded[i], scale.lowest), ceiling);
         const float amount = scale.size * unbend(scale.slope * within + scale.offset, curve);
         amounts[i] = encoded[i] < threshold ? 0 : at_least(amount - scale.base, scale.least);
     }

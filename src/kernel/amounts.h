@@ -7,7 +7,14 @@
 // Added to each amount that is scaled, so that a block of nothing but zeros can be scaled too.
 #define FAINTEST_AMOUNT 1e-30f
 
-// Values beyond the range count as its ends, and those below the threshold as empty.
+// Scaling to a total brings values back down, so before that they may be well above `highest`.
+// Cutting them off there would flatten every peak.
+static inline float amounts_ceiling(const AmountScale *scale) {
+    return scale->highest + 2 * (scale->highest - scale->lowest);
+}
+
+// Values count as at least `lowest` and at most the ceiling, and those below the threshold as
+// empty.
 void amounts_decode(float *amounts, const AmountScale *scale, const float *encoded, size_t count);
 
 // An amount of 0 is an empty cell, if the scale has those.

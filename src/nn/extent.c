@@ -10,6 +10,12 @@ Extent extent_of(Sizes grid, size_t channels) {
     return extent;
 }
 
+Sizes grid_of(Extent extent) {
+    Sizes grid = {.count = extent.axes};
+    memcpy(grid.along, extent.grid + MAX_AXES - extent.axes, extent.axes * sizeof *grid.along);
+    return grid;
+}
+
 Sizes grid_of_form(const SampleForm *form) {
     Sizes grid = {.count = form->axes};
     memcpy(grid.along, form->extent, sizeof grid.along);

@@ -26,6 +26,7 @@ static inline size_t extent_floats(Extent extent) {
 // Without sizes, it is a flat vector.
 Extent extent_of(Sizes grid, size_t channels);
 
+Sizes grid_of(Extent extent);
 Sizes grid_of_form(const SampleForm *form);
 
 // Of a field that is the condition.

@@ -95,7 +95,7 @@ static Status read_trend(Reading *reading, const char *text) {
     TrendKind *kind = &reading->layer.given.trend;
     for (*kind = 0; trend_names[*kind]; ++*kind)
         if (strcasecmp(trend_names[*kind], text) == 0) return OK;
-    return FAIL_USAGE("expected values, sums or totals, not '%s'", text);
+    return FAIL_USAGE("expected values, sums, totals or quantiles, not '%s'", text);
 }
 
 static Status read_frequencies(Reading *reading, const char *text) {
@@ -154,7 +154,7 @@ static const Keyword keywords[] = {
     {"pad", SET_KERNEL, .read = read_pad},
     {"wrap", SET_WRAP, read_wrap, .stands_alone = true},
     {"bias", SET_WEIGHTS, read_bias, .stands_alone = true},
-    {"gain", SET_WEIGHTS, .read = read_gain},
+    {"gain", SET_GAIN, .read = read_gain},
     {"std", SET_WEIGHTS, .read = read_std},
     {"factor", SET_FACTOR, .read = read_factor},
     {"frequencies", SET_FREQUENCIES, .read = read_frequencies},

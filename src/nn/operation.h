@@ -8,12 +8,13 @@ typedef enum {
     SET_CHANNELS = 1 << 0,
     SET_GRID = 1 << 1,
     SET_KERNEL = 1 << 2,  // with stride and pad
-    SET_WEIGHTS = 1 << 3, // bias, gain and std
+    SET_WEIGHTS = 1 << 3, // bias and std
     SET_FACTOR = 1 << 4,
     SET_FREQUENCIES = 1 << 5,
     SET_WRAP = 1 << 6,
     SET_FROM = 1 << 7,
     SET_TREND = 1 << 8,
+    SET_GAIN = 1 << 9,
 } Setting;
 
 // The arrays that an operation works on. Each holds `rows` samples.
@@ -91,6 +92,8 @@ struct Operation {
     ROW(snap_op) \
     ROW(conserve_op) \
     ROW(sums_op) \
+    ROW(root_op) \
+    ROW(quantile_op) \
     ROW(upsample_op) \
     ROW(downsample_op) \
     ROW(mean_op) \

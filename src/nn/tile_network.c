@@ -150,7 +150,7 @@ Status generator_period(size_t period[MAX_AXES], const Network *generator) {
     Placement *wanted;
     const Layer *last = last_layer(generator);
     if (fixes_whole_total(last) && generator->layers[last->inputs[1]].operation != &level_op)
-        return FAIL_USAGE("the generator learned the total of one size of sample");
+        return FAIL_USAGE("the generator draws the total of one size of sample");
     TRY(find_wanted(&scratch, &wanted, generator, (const size_t[]){1, 1, 1}));
     for (int axis = 0; axis < MAX_AXES; axis++) {
         period[axis] = 1;

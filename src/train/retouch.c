@@ -9,9 +9,9 @@
 #include "nn/operation.h"
 
 // The values that are measured. Real ones are read only once, so there can be more of them.
-enum { FAKE_VALUES = 1 << 20, REAL_VALUES = 1 << 23, FEWEST_FAKES = 32, VALUES_AT_ONCE = 1 << 18 };
-// The layers after the filter are not linear, so a second round takes out what the first has left.
-enum { ROUNDS = 2 };
+enum { FAKE_VALUES = 1 << 21, REAL_VALUES = 1 << 23, FEWEST_FAKES = 32, VALUES_AT_ONCE = 1 << 18 };
+// The layers after the filter are not linear, so rough rounds on some of the fakes come first.
+static const size_t round_shares[] = {8, 4, 1}; // one in so many
 static const double MOST_GAIN = 2;       // in a round; more would only hide that a model is bad
 static const uint64_t SEED = UINT64_MAX; // that no user's samples have
 
@@ -105,10 +105,12 @@ Status retoucher_create(Pool *pool, Retoucher **created, const Gan *gan, Dataset
     return measure_data(retoucher, dataset);
 }
 
-static Status measure_own_fakes(double *power, const Retoucher *retoucher, Trained generator) {
+static Status measure_own_fakes(double *power, const Retoucher *retoucher, Trained generator,
+                                size_t count) {
     SCOPED_POOL(scratch);
     const SampleForm *form = &retoucher->gan->form;
-    const Range mine = comm_share(retoucher->fake_count);
+    const Range held = comm_share(retoucher->fake_count),
+                mine = range_overlap(held, (Range){0, count});
     const size_t most = divide_up(VALUES_AT_ONCE, form->features);
     float *samples;
     TRY(POOL_ALLOC(&scratch, &samples, most * form->features));
@@ -116,7 +118,7 @@ static Status measure_own_fakes(double *power, const Retoucher *retoucher, Train
     memset(power, 0, form->channels * retoucher->spectra.points * sizeof *power);
     for (Range some = {0}; range_next_piece(&some, mine, most);) {
         const float *conditions =
-            retoucher->conditions + (some.first - mine.first) * condition_width(form);
+            retoucher->conditions + (some.first - held.first) * condition_width(form);
         TRY(infer_samples(samples, retoucher->gan, generator, NULL, conditions, SEED, some));
         add_samples(power, retoucher, samples, some.count);
     }
@@ -144,13 +146,15 @@ Status retoucher_fit(const Retoucher *retoucher, Trained generator) {
     memset(changes, 0, channels * each * sizeof *changes);
     for (size_t i = 0; i < channels * points; i++)
         gains[i] = 1;
-    for (int round = 0; round < ROUNDS; round++) {
-        TRY(comm_agree(measure_own_fakes(fake, retoucher, generator)));
-        TRY(average_over_ranks(fake, retoucher, retoucher->fake_count));
+    for (size_t round = 0; round < COUNT_OF(round_shares); round++) {
+        const size_t count = retoucher->fake_count / round_shares[round];
+        TRY(comm_agree(measure_own_fakes(fake, retoucher, generator, count)));
+        TRY(average_over_ranks(fake, retoucher, count));
         for (size_t c = 0; c < channels; c++) {
             correct_gains(gains + c * points, retoucher->real + c * points, fake + c * points,
                           points);
-            TRY(filter_design_taps(taps, &retoucher->design, gains + c * points));
+            memcpy(fake + c * points, gains + c * points, points * sizeof *gains); // to work in
+            filter_design_cut(taps, &retoucher->design, fake + c * points);
             taps[each / 2] -= 1;
             for (size_t i = 0; i < each; i++)
                 changes[c * each + i] = (float)taps[i];

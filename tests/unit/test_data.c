@@ -121,7 +121,7 @@ Test(data, transforms_spread_values_out_and_give_them_back) {
         Transform transform;
         cr_assert(extremes_include(&extremes, values, COUNT, 1));
         ASSERT_OK(transform_fit(&transform, values, COUNT, &extremes,
-                                (TransformGoal){-1, trial % 2, true}));
+                                (TransformGoal){-1, trial % 2, .keeps_zeros = true}));
         transform_encode(encoded, &transform, values, COUNT, 1);
         transform_decode(back, &transform, encoded, COUNT, 1);
         cr_assert_gt(encoded[COUNT * 9 / 10] - encoded[COUNT / 10], 0.4, "trial %d", trial);

@@ -80,6 +80,8 @@ static const Case cases[] = {
     {MAP, "f = field; g = upsample grid=5x6; b = concat a g; c = conv channels=3; l = level; "
           "d = conserve c l"},
     {VOLUME, "b = conv channels=3 ACT; c = sums"},
+    {MAP, "b = conv channels=3 ACT; c = root gain=2"},
+    {FLAT, "b = dense channels=1; t = trend of=quantiles; c = quantile b t"},
     {FLAT, "b = dense channels=3; c = dense channels=1; d = conserve b c; e = sums"},
 };
 
@@ -131,6 +133,10 @@ static const FieldTraits *make_traits(Pool *pool, int axes) {
                             {{CHANNELS, factors, factors}},
                             filter,
                             .whitening = filter};
+    static double quantiles[2 * QUANTILES_OF_TOTAL];
+    for (size_t i = 0; i < COUNT_OF(quantiles); i++)
+        quantiles[i] = (double)(i * i) / 200;
+    traits->trends[OF_QUANTILES] = (FittedTrend){QUANTILES_OF_TOTAL, quantiles, quantiles};
     return traits;
 }
 

@@ -2,7 +2,7 @@
 
 #include "data/encoding/codec_totals.h"
 
-static const char *const total_names[] = {"free", "learned", "constant", "given", NULL};
+static const char *const total_names[] = {"free", "drawn", "constant", "given", NULL};
 
 static json_t *trends_to_json(const FieldTraits *traits) {
     const TrendBasis *basis = &traits->basis;

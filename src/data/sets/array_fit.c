@@ -147,7 +147,7 @@ Status array_fit(Pool *pool, Codec *codec, const Dataset *dataset, const Finding
     if (form->masked && codec->is_whole)
         codec->type = value_type_common(codec->type, VALUE_FLOAT32);
     form->kind = choose_kind(codec, nature, findings->extremes, options);
-    form->bounded = form->kind != DATA_POINTS;
+    form->bounded = form->kind != DATA_POINTS && !options->data_is_condition;
 
     const Transform identity = {.unit = 1, .gain = 1, .low = -DBL_MAX, .high = DBL_MAX};
     if (form->kind == DATA_IMAGES && codec->type == VALUE_UINT8)

@@ -8,7 +8,7 @@
 enum { SHORTEST_GUESSED_SIGNAL = 33 };
 
 // One whole sample, before any cutting, without its channels.
-static Shape grid_of(const Shape *shape, ChannelAxis channels) {
+static Shape without_channels(const Shape *shape, ChannelAxis channels) {
     Shape grid = *shape;
     if (channels == CHANNELS_NONE) return grid;
     grid.axes--;
@@ -29,7 +29,7 @@ static bool find_channels(ChannelAxis *channels, const Shape *shape, const Shape
                           ChannelAxis of_data) {
     const ChannelAxis candidates[] = {CHANNELS_NONE, of_data, CHANNELS_LAST, CHANNELS_FIRST};
     for (size_t i = 0; shape->axes && i < COUNT_OF(candidates); i++) {
-        const Shape own = grid_of(shape, *channels = candidates[i]);
+        const Shape own = without_channels(shape, *channels = candidates[i]);
         if (divides(&own, grid)) return true;
     }
     return false;
@@ -49,9 +49,10 @@ static Status recognise(Pool *pool, bool *is_field, DataOptions *field, const Da
                         const Codec *codec, ConditionKind kind) {
     SCOPED_POOL(scratch);
     const Source *data = dataset->source;
-    const Shape grid = data->cutting.per_box ? grid_of(&data->cutting.box, codec->channel_axis)
-                       : codec->grid.axes    ? codec->grid
-                                             : grid_of(&codec->shape, codec->channel_axis);
+    const Shape grid = data->cutting.per_box
+                           ? without_channels(&data->cutting.box, codec->channel_axis)
+                       : codec->grid.axes ? codec->grid
+                                          : without_channels(&codec->shape, codec->channel_axis);
     DataOptions plain = {0};
     Request request = {.options = &plain};
     Source *source;

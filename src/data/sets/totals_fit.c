@@ -103,10 +103,10 @@ static Total put_on_levels(Transform *field, const Transform *sample, double rat
     const double origin = ratio * sample->low, unit = ratio * range_of(sample);
     const double highest = log((field->high - origin) / unit);
     const double lowest = log(fmax((field->low - origin) / unit, FAINTEST_MEAN));
-    const double half_range = fmax((highest - lowest) / 2, 1);
-    *field = (Transform){CURVE_LOG,      origin,     unit,        .centre = highest - half_range,
-                         1 / half_range, field->low, field->high, .least = FAINTEST_MEAN};
-    return (Total){TOTAL_GIVEN, half_range, field->centre};
+    const double spreads_in_range = 6, spread = fmax(highest - lowest, 1) / spreads_in_range;
+    *field = (Transform){CURVE_LOG,  origin,     unit,        .centre = (highest + lowest) / 2,
+                         1 / spread, field->low, field->high, .least = FAINTEST_MEAN};
+    return (Total){TOTAL_GIVEN, spread, field->centre};
 }
 
 static Status fit_given(Total *totals, Codec *codec, const Excerpt *excerpt) {

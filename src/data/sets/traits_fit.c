@@ -1,6 +1,7 @@
 #include "data/sets/traits_fit.h"
 
 #include "data/encoding/codec_totals.h"
+#include "data/sets/quantiles_fit.h"
 #include "data/sets/totals_fit.h"
 #include "data/sets/trend_fit.h"
 #include "data/spectrum/filter_fit.h"
@@ -11,8 +12,6 @@ enum { FEWEST_FOR_EACH_CELL = 64, SHORTEST_STATIONARY_AXIS = 8, MOST_FILTERED_CH
 
 // The share of the variance that may lie between places, beyond what chance gives.
 static const double STATIONARY_WITHIN = 0.01;
-// A total is drawn apart from its cells if the condition gives it to within this share.
-static const double TIGHT_SPREAD = 0.3;
 // Flat features are parts of a total if none is most of it, and a condition explains most of it.
 static const double LARGEST_PART = 0.5, UNEXPLAINED_SPREAD = 0.3;
 
@@ -107,28 +106,29 @@ static Status find_stationary(bool *answer, const SampleForm *form, const float 
     return OK;
 }
 
+// Several channels' totals would have to be drawn together, so those are left to the networks.
 static Status fit_sums(Pool *pool, FieldTraits *traits, const SampleForm *form,
                        const Regression *regression, const float *samples) {
     SCOPED_POOL(scratch);
-    const size_t count = sums_count(form), channels = amount_channels(form);
+    const size_t count = sums_count(form);
     float *sums, *levels, *workspace;
     TRY(POOL_ALLOC(&scratch, &sums, regression->rows * count));
-    TRY(POOL_ALLOC(&scratch, &levels, regression->rows * channels));
+    TRY(POOL_ALLOC(&scratch, &levels, regression->rows));
     TRY(POOL_ALLOC(&scratch, &workspace, form->features));
     for (size_t row = 0; row < regression->rows; row++) {
         sums_measure(sums + row * count, workspace, form, samples + row * form->features);
-        for (size_t channel = 0; channel < channels; channel++)
-            levels[row * channels + channel] = sums[row * count + channel * (count / channels)];
+        levels[row] = sums[row * count];
     }
     TRY(trend_fit(pool, &traits->trends[OF_SUMS], regression,
                   (Quantities){sums, 1, .count = count}));
-    if (has_exact_total(form)) return OK;
-    FittedTrend *totals = &traits->trends[OF_TOTALS];
-    TRY(trend_fit(pool, totals, regression, (Quantities){levels, 1, .count = channels}));
-    for (size_t channel = 0; channel < channels; channel++)
-        if (trend_usual_spread(totals, regression, channel) < TIGHT_SPREAD)
-            traits->totals[channel].kind = TOTAL_LEARNED;
-    return OK;
+    if (has_exact_total(form) || amount_channels(form) > 1 ||
+        regression->rows < FEWEST_FOR_EACH_CELL)
+        return OK;
+    traits->totals->kind = TOTAL_DRAWN;
+    TRY(trend_fit(pool, &traits->trends[OF_TOTALS], regression,
+                  (Quantities){levels, 1, .count = 1}));
+    return quantiles_fit(pool, &traits->trends[OF_QUANTILES], &traits->trends[OF_TOTALS],
+                         regression, levels);
 }
 
 // Values that crowd at an end of their range, which is -1 to 1, have a bound there.

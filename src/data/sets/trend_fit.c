@@ -140,11 +140,20 @@ Status trend_fit(Pool *pool, FittedTrend *trend, const Regression *regression,
     return OK;
 }
 
+Prediction trend_predict(const FittedTrend *trend, const Regression *regression, size_t quantity,
+                         size_t row) {
+    double mean = 0, log_spread = 0;
+    for (size_t term = 0; term < regression->count; term++) {
+        const double value = regression->terms[row * regression->count + term];
+        mean += value * trend->means[term * trend->count + quantity];
+        log_spread += value * trend->log_spreads[term * trend->count + quantity];
+    }
+    return (Prediction){mean, exp(log_spread)};
+}
+
 double trend_usual_spread(const FittedTrend *trend, const Regression *regression, size_t quantity) {
-    double factors[MOST_TREND_TERMS], sum = 0;
-    for (size_t term = 0; term < regression->count; term++)
-        factors[term] = trend->log_spreads[term * trend->count + quantity];
+    double sum = 0;
     for (size_t row = 0; row < regression->rows; row++)
-        sum += exp(2 * predict(regression, factors, row));
+        sum += pow(trend_predict(trend, regression, quantity, row).spread, 2);
     return sqrt(sum / (double)regression->rows);
 }

@@ -27,5 +27,11 @@ typedef struct {
 Status trend_fit(Pool *pool, FittedTrend *trend, const Regression *regression,
                  Quantities quantities);
 
+typedef struct {
+    double mean, spread;
+} Prediction;
+Prediction trend_predict(const FittedTrend *trend, const Regression *regression, size_t quantity,
+                         size_t row);
+
 // The root mean square of a quantity's spread over the rows.
 double trend_usual_spread(const FittedTrend *trend, const Regression *regression, size_t quantity);

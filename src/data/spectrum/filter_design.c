@@ -8,9 +8,6 @@ Status filter_design_create(Pool *pool, FilterDesign *design, const Spectra *spe
                             const Filter *filter) {
     *design = (FilterDesign){spectra, .taps = filter_points(filter)};
     TRY(POOL_ALLOC(pool, &design->places, design->taps));
-    TRY(POOL_ALLOC(pool, &design->matrix, design->taps * design->taps));
-    TRY(POOL_ALLOC(pool, &design->weights, spectra->points));
-    TRY(POOL_ALLOC(pool, &design->targets, spectra->points));
     size_t *place = design->places;
     const ptrdiff_t depth = (ptrdiff_t)filter->radius[0], height = (ptrdiff_t)filter->radius[1],
                     width = (ptrdiff_t)filter->radius[2];
@@ -21,22 +18,39 @@ Status filter_design_create(Pool *pool, FilterDesign *design, const Spectra *spe
     return OK;
 }
 
+// The kernel is its own mirror image, so only the taps up to its middle are unknown.
 Status filter_design_taps(double *taps, const FilterDesign *design, const double *gains) {
+    SCOPED_POOL(scratch);
     const Spectra *spectra = design->spectra;
+    const size_t half = design->taps / 2 + 1, last = design->taps - 1, *places = design->places;
+    double *matrix, *weights, *targets;
+    TRY(POOL_ALLOC(&scratch, &matrix, half * half));
+    TRY(POOL_ALLOC(&scratch, &weights, spectra->points));
+    TRY(POOL_ALLOC(&scratch, &targets, spectra->points));
     for (size_t i = 0; i < spectra->points; i++) {
-        design->targets[i] = 1 / gains[i];
-        design->weights[i] = 1 / (gains[i] * gains[i]);
+        targets[i] = 1 / gains[i];
+        weights[i] = 1 / (gains[i] * gains[i]);
     }
-    spectra_transform(design->targets, spectra);
-    spectra_transform(design->weights, spectra);
-    for (size_t i = 0; i < design->taps; i++) {
-        taps[i] = design->targets[design->places[i]];
+    spectra_transform(targets, spectra);
+    spectra_transform(weights, spectra);
+    for (size_t i = 0; i < half; i++) {
+        taps[i] = targets[places[i]];
         for (size_t k = 0; k <= i; k++)
-            design->matrix[i * design->taps + k] =
-                design->weights[spectra_lag(spectra, design->places[i], design->places[k])];
+            matrix[i * half + k] = weights[spectra_lag(spectra, places[i], places[k])] +
+                                   weights[spectra_lag(spectra, places[i], places[last - k])];
     }
-    if (solve_positive(taps, 1, design->matrix, design->taps)) return OK;
-    return FAIL("cannot fit a filter to the spectrum of the data");
+    if (!solve_positive(taps, 1, matrix, half))
+        return FAIL("cannot fit a filter to the spectrum of the data");
+    taps[half - 1] *= 2; // it has stood for its mirror image as well
+    for (size_t i = half; i <= last; i++)
+        taps[i] = taps[last - i];
+    return OK;
+}
+
+void filter_design_cut(double *taps, const FilterDesign *design, double *gains) {
+    spectra_transform(gains, design->spectra);
+    for (size_t i = 0; i < design->taps; i++)
+        taps[i] = gains[design->places[i]] / (double)design->spectra->points;
 }
 
 void filter_design_power(double *power, const FilterDesign *design, const double *taps) {

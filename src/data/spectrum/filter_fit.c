@@ -7,14 +7,15 @@
 #include "data/values/value_type.h"
 
 // By the number of axes. A filter's cost grows with its radius to that power.
-static const size_t longest_radius[] = {[1] = 256, [2] = 6, [3] = 2};
+static const size_t longest_whitening[] = {[1] = 256, [2] = 6, [3] = 2};
+static const size_t longest_colouring[] = {[1] = 1023, [2] = 12, [3] = 4};
 
 // Frequencies that are fainter than this share of the median are not whitened any further.
 static const double FAINTEST_SHARE = 1e-3;
 // Beyond this range of power, the generator is given the spectrum, and has only to learn the rest.
 static const double STEEP_RANGE = 1e4;
 static const double WIDEST_RANGE = 1e11; // that the equations can be solved for
-enum { REFINEMENTS = 8, MOST_MEASURED = 1 << 20 };
+enum { REFINEMENTS = 24, MOST_MEASURED = 1 << 20 };
 
 static void limit_range(double *gains, size_t count) {
     double most = 0;
@@ -99,8 +100,10 @@ static void choose_radii(FieldTraits *traits, const Spectra *spectra, int axes) 
     for (int axis = MAX_AXES - axes; axis < MAX_AXES; axis++) {
         const size_t size = spectra->window[axis];
         const size_t whitening = spectra->is_tapered[axis] ? size / 8 : size / 4;
-        traits->whitening.radius[axis] = min_size(whitening, longest_radius[axes]);
-        traits->colouring.radius[axis] = min_size((size - 1) / 2, 2 * longest_radius[axes]);
+        traits->whitening.radius[axis] = min_size(whitening, longest_whitening[axes]);
+        // The narrow lines of a signal's spectrum need a filter that is longer than its samples.
+        const size_t colouring = axes == 1 && spectra->is_tapered[axis] ? size - 1 : (size - 1) / 2;
+        traits->colouring.radius[axis] = min_size(colouring, longest_colouring[axes]);
     }
 }
 

@@ -24,6 +24,8 @@ size_t spectra_place(const Spectra *spectra, const ptrdiff_t offset[MAX_AXES]) {
 }
 
 size_t spectra_lag(const Spectra *spectra, size_t place, size_t from) {
+    if (spectra->sample.axes == 1)
+        return place >= from ? place - from : place + spectra->points - from; // far quicker
     size_t end[MAX_AXES], start[MAX_AXES];
     ptrdiff_t offset[MAX_AXES];
     coordinates_of(end, spectra->grid, place);

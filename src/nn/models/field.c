@@ -130,28 +130,35 @@ static Status build_generator(Blueprint *plan) {
     return physical_ending(plan, NULL);
 }
 
-static Sizes last_grid(const Blueprint *plan) {
-    const Extent out = last_layer(plan->network)->out;
-    Sizes grid = {.count = out.axes};
-    for (int axis = 0; axis < out.axes; axis++)
-        grid.along[axis] = out.grid[MAX_AXES - out.axes + axis];
-    return grid;
+static bool has_peaks(const SampleForm *form) {
+    for (size_t c = 0; form->traits->scales && c < form->channels; c++)
+        if (form->traits->scales[c].curve != CURVE_LINEAR) return true;
+    return false;
 }
 
-// The critic sees standard values and whitened ones, and beside them any field of the condition.
-static Status add_view(Blueprint *plan) {
+// Standard values, whitened ones, and where the scale hides them the peaks.
+static Status add_features(Blueprint *plan) {
     const SampleForm *form = &plan->network->form;
     const FieldLevels whole = critic_levels(form, grid_of_form(form));
     TRY(physical_sample(plan));
-    if (form->traits && form->traits->whitening.taps) {
-        TRY(blueprint_line(plan, "white = whiten %s", wrap_text(&whole).text));
-        TRY(blueprint_line(plan, "middle = crop standard grid=%s",
-                           sizes_text(last_grid(plan)).text));
-        TRY(blueprint_line(plan, "seen = concat middle white penalty-here"));
-    } else {
-        TRY(blueprint_line(plan, "seen = reshape penalty-here"));
+    if (!form->traits || !form->traits->whitening.taps)
+        return blueprint_line(plan, "seen = reshape penalty-here");
+    if (has_peaks(form)) {
+        TRY(blueprint_line(plan, "peaks = root x gain=2"));
+        TRY(blueprint_line(plan, "plain = concat standard peaks"));
     }
-    const ExtentText grid = sizes_text(last_grid(plan));
+    const char *plain = last_name(plan);
+    TRY(blueprint_line(plan, "white = whiten standard %s", wrap_text(&whole).text));
+    TRY(blueprint_line(plan, "middle = crop %s grid=%s", plain,
+                       sizes_text(grid_of(last_layer(plan->network)->out)).text));
+    return blueprint_line(plan, "seen = concat middle white penalty-here");
+}
+
+// Beside its features, the critic sees any field of the condition.
+static Status add_view(Blueprint *plan) {
+    const SampleForm *form = &plan->network->form;
+    TRY(add_features(plan));
+    const ExtentText grid = sizes_text(grid_of(last_layer(plan->network)->out));
     TRY(add_condition(plan));
     if (!form->field.features) return OK;
     TRY(blueprint_line(plan, "guide-middle = crop grid=%s", grid.text));
@@ -177,11 +184,8 @@ static Status build_critic(Blueprint *plan) {
     TRY(check_grid(plan));
     TRY(add_view(plan));
     const char *trunk = form->field.features ? "both" : "seen", *means = NULL;
-    const Extent seen = plan->network->layers[plan->network->view].out;
-    Sizes grid = {.count = seen.axes};
-    for (int axis = 0; axis < seen.axes; axis++)
-        grid.along[axis] = seen.grid[MAX_AXES - seen.axes + axis];
-    const FieldLevels levels = critic_levels(form, grid);
+    const FieldLevels levels =
+        critic_levels(form, grid_of(plan->network->layers[plan->network->view].out));
     for (size_t level = levels.count == 1 ? 0 : 1; level < levels.count; level++) {
         TRY(add_critic_layer(plan, trunk, level ? stride_text(levels.factor[level - 1]).text : "",
                              &levels, level));

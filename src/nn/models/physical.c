@@ -19,25 +19,24 @@ Status physical_keep_rules(Blueprint *plan) {
     return blueprint_line(plan, "kept = conserve %s level", values);
 }
 
-static Status learn_totals(Blueprint *plan, const char *features) {
-    TRY(blueprint_line(plan, "total = dense %s channels=%zu gain=2 bias", features,
-                       amount_channels(&plan->network->form)));
+static Status draw_total(Blueprint *plan, const char *chance) {
+    TRY(blueprint_line(plan, "quantiles = trend of=quantiles"));
+    TRY(blueprint_line(plan, "total = quantile %s quantiles", chance));
     TRY(blueprint_line(plan, "usual-total = trend of=totals"));
     TRY(blueprint_line(plan, "level = modulate total usual-total"));
     return blueprint_line(plan, "kept = conserve values level");
 }
 
-Status physical_ending(Blueprint *plan, const char *features) {
+Status physical_ending(Blueprint *plan, const char *chance) {
     const SampleForm *form = &plan->network->form;
     const char *standard = last_layer(plan->network)->name;
     if (!form->traits) return form->bounded ? blueprint_line(plan, "values = reshape tanh") : OK;
     TRY(blueprint_line(plan, "usual = trend"));
     TRY(blueprint_line(plan, "values = modulate %s usual", standard));
     if (has_exact_total(form)) return physical_keep_rules(plan);
-    if (features && has_total(form, TOTAL_LEARNED)) return learn_totals(plan, features);
-    return form->traits->scales && !form->traits->has_open_ends
-               ? blueprint_line(plan, "kept = snap")
-               : OK;
+    if (chance) return draw_total(plan, chance);
+    const bool is_snapped = form->traits->scales && !form->traits->has_open_ends;
+    return is_snapped ? blueprint_line(plan, "kept = snap") : OK;
 }
 
 Status physical_sample(Blueprint *plan) {
@@ -49,6 +48,8 @@ Status physical_sample(Blueprint *plan) {
 
 Status physical_sums(Blueprint *plan) {
     TRY(blueprint_line(plan, "sums = sums x"));
-    TRY(blueprint_line(plan, "usual-sums = detrend of=sums"));
+    // They are few beside the cells, so they are shown larger, and the penalty holds them back
+    // less.
+    TRY(blueprint_line(plan, "usual-sums = detrend of=sums gain=4"));
     return blueprint_line(plan, "standard-sums = modulate sums usual-sums");
 }

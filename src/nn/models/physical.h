@@ -4,9 +4,9 @@
 
 #include "nn/models/blueprint.h"
 
-// Ends a generator whose last layer gives standard values. A total is learned if there is a layer
-// of `features` to draw it from.
-Status physical_ending(Blueprint *plan, const char *features);
+// Ends a generator whose last layer gives standard values. `chance` names the normal number that
+// its total is drawn by, or is NULL if it has none.
+Status physical_ending(Blueprint *plan, const char *chance);
 
 // Makes any generator keep the totals that are constant or given, and the threshold of empty cells.
 Status physical_keep_rules(Blueprint *plan);

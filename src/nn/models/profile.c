@@ -14,13 +14,18 @@ static Status build_generator(Blueprint *plan) {
     const SampleForm *form = &plan->network->form;
     const char *grid = form->axes ? "grid=sample" : "";
     TRY(blueprint_latent(plan));
+    const char *input = last_layer(plan->network)->name;
+    const char *chance = has_total(form, TOTAL_DRAWN) ? "chance" : NULL;
+    if (chance) { // the hidden layers know the total, so that the cells can suit it
+        TRY(blueprint_line(plan, "%s = noise channels=1", chance));
+        TRY(blueprint_line(plan, "told = concat %s %s", input, chance));
+    }
     TRY(add_hidden_layers(plan));
-    const char *features = last_layer(plan->network)->name;
     TRY(blueprint_line(plan, "cells = dense %s channels=%zu gain=0.3 bias", grid,
                        2 * form->channels));
     TRY(blueprint_line(plan, "grain = noise %s channels=sample", grid));
     TRY(blueprint_line(plan, "standard = modulate grain cells"));
-    return physical_ending(plan, features);
+    return physical_ending(plan, chance);
 }
 
 static Status build_critic(Blueprint *plan) {

@@ -32,12 +32,15 @@ static Status snap(float *out, const Call *call) {
 
 // `gradient` may be `deltas`.
 static void fade_beyond_range(float *gradient, const float *deltas, const float *encoded,
-                              Cells cells) {
+                              Cells cells, const Layer *layer) {
     const float half_at = 0.05f; // this far out, in a range of 2
     for (size_t channel = 0; channel < cells.channels; channel++) {
         const AmountScale *scale = &cells.traits->scales[channel];
+        const bool is_scaled =
+            layer->operation == &conserve_op && cells.traits->totals[channel].kind != TOTAL_FREE;
+        const float top = is_scaled ? amounts_ceiling(scale) : scale->highest;
         for (size_t i = channel; i < cells.cells * cells.channels; i += cells.channels) {
-            const float below = scale->empty - encoded[i], above = encoded[i] - scale->highest;
+            const float below = scale->empty - encoded[i], above = encoded[i] - top;
             const float beyond = (below > 0 ? below : above > 0 ? above : 0) / half_at;
             gradient[i] = deltas[i] / (1 + beyond * beyond);
         }
@@ -46,7 +49,7 @@ static void fade_beyond_range(float *gradient, const float *deltas, const float 
 
 static Status snap_adjoint(float *out, const Call *call) {
     fade_beyond_range(out, call->delta, call->in[0],
-                      cells_of(call->layer->out, &call->pass->network->form));
+                      cells_of(call->layer->out, &call->pass->network->form), call->layer);
     return OK;
 }
 
@@ -189,7 +192,7 @@ static Status conserve_adjoint(float *out, const Call *call) {
         }
         if (call->input == 0) scatter(out, deltas, blocks, channel);
     }
-    if (call->input == 0) fade_beyond_range(out, out, call->in[0], cells);
+    if (call->input == 0) fade_beyond_range(out, out, call->in[0], cells, call->layer);
     return OK;
 }
 

@@ -1,6 +1,7 @@
 // Layers without inputs that bring in what the data set has measured. `trend` gives the scales and
 // shifts with which `modulate` turns standard values into those that the condition predicts, and
-// `detrend` those that turn them back. `level` gives the constant or given levels for `conserve`.
+// `detrend` those that turn them back, to a spread of `gain`. `level` gives the constant or given
+// levels for `conserve`.
 #include <math.h>
 
 #include "kernel/simd.h"
@@ -37,6 +38,7 @@ VECTORISED static void fill_one(float *out, const Layer *layer, const FittedTren
                                 const double *terms, size_t term_count) {
     const size_t channels = layer->out.channels / 2;
     const bool is_inverse = layer->operation == &detrend_op;
+    const float gain = layer->given.gain > 0 ? (float)layer->given.gain : 1;
     double means[PIECE], log_spreads[PIECE];
     float factors[PIECE];
     size_t channel = 0;
@@ -45,7 +47,7 @@ VECTORISED static void fill_one(float *out, const Layer *layer, const FittedTren
         predict(log_spreads, trend->log_spreads + some.first, trend->count, terms, term_count,
                 some.count);
         for (size_t i = 0; i < some.count; i++)
-            factors[i] = simd_exp((float)(is_inverse ? -log_spreads[i] : log_spreads[i]));
+            factors[i] = gain * simd_exp((float)(is_inverse ? -log_spreads[i] : log_spreads[i]));
         for (size_t i = 0; i < some.count; i++) {
             out[channel] = factors[i] - 1;
             out[channels + channel] = (float)(is_inverse ? -means[i] * factors[i] : means[i]);
@@ -89,5 +91,5 @@ static void fill_level(float *out, const Layer *layer, const Network *network, c
 }
 
 const Operation trend_op = {"trend", 0, SET_TREND, shape_trend, .fill = fill_trend};
-const Operation detrend_op = {"detrend", 0, SET_TREND, shape_trend, .fill = fill_trend};
+const Operation detrend_op = {"detrend", 0, SET_TREND | SET_GAIN, shape_trend, .fill = fill_trend};
 const Operation level_op = {"level", .shape = shape_level, .fill = fill_level};

@@ -150,10 +150,10 @@ static void weight_gradient(float *gradients, const Call *call) {
     .forward = forward, .adjoint = adjoint, .parameter_gradient = weight_gradient,                 \
     .takes_batches = true, .workspace = workspace
 
-const Operation dense_op = {"dense", 1, SET_CHANNELS | SET_WEIGHTS | SET_GRID, shape_dense,
-                            PRODUCTS};
-const Operation conv_op = {"conv", 1, SET_CHANNELS | SET_WEIGHTS | SET_KERNEL | SET_WRAP,
+const Operation dense_op = {"dense", 1, SET_CHANNELS | SET_WEIGHTS | SET_GAIN | SET_GRID,
+                            shape_dense, PRODUCTS};
+const Operation conv_op = {"conv", 1, SET_CHANNELS | SET_WEIGHTS | SET_GAIN | SET_KERNEL | SET_WRAP,
                            shape_conv, PRODUCTS};
-const Operation deconv_op = {"deconv", 1,
-                             SET_CHANNELS | SET_WEIGHTS | SET_KERNEL | SET_WRAP | SET_GRID,
-                             shape_deconv, PRODUCTS};
+const Operation deconv_op = {
+    "deconv", 1, SET_CHANNELS | SET_WEIGHTS | SET_GAIN | SET_KERNEL | SET_WRAP | SET_GRID,
+    shape_deconv, PRODUCTS};
