@@ -19,10 +19,10 @@ static json_t *trends_to_json(const FieldTraits *traits) {
 }
 
 static json_t *filter_to_json(const Filter *filter, size_t channels) {
-    if (!filter->taps) return json_null();
+    const size_t count = filter->taps ? channels * filter_points(filter) : 0;
     return json_pack("{s[III] so}", "radius", (json_int_t)filter->radius[0],
                      (json_int_t)filter->radius[1], (json_int_t)filter->radius[2], "taps",
-                     numbers_to_json(filter->taps, channels * filter_points(filter)));
+                     numbers_to_json(filter->taps, count));
 }
 
 json_t *traits_to_json(const SampleForm *form, bool whole) {
@@ -85,9 +85,9 @@ static Status filter_from_json(Pool *pool, Filter *filter, size_t channels, json
     json_int_t z, y, x;
     json_t *taps;
     size_t count;
-    if (!json_is_object(json)) return OK;
     UNPACK(json, "{s[III] so}", "radius", &z, &y, &x, "taps", &taps);
     *filter = (Filter){.radius = {z, y, x}};
+    if (json_array_size(taps) == 0) return OK; // a retouch needs the radius all the same
     TRY(numbers_from_json(pool, &filter->taps, &count, taps));
     return count == channels * filter_points(filter) ? OK : FAIL("a filter does not fit the shape");
 }
