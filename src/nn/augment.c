@@ -20,6 +20,13 @@ static const Chances chances[] = {
 // The longest shift, and the size of the box, as shares of each axis.
 static const float LONGEST_SHIFT = 0.125f, BOX_SIZE = 0.5f;
 
+// Wider ranges show in the samples, and slow the learning of shapes.
+static const float MOST_BRIGHTNESS = 0.15f, MOST_SATURATION = 0.3f, MOST_CONTRAST = 0.2f;
+
+// What fills the box and comes in over an edge. A critic with batch norm and no biases cannot see
+// the scale of a whole minibatch. Beside mid grey, which is 0, the samples' contrast would drift.
+static const float BLACK = -1;
+
 // One image's numbers in the stream, each uniform between 0 and 1.
 typedef struct {
     Chances gate;
@@ -35,6 +42,10 @@ typedef struct {
 
 static ptrdiff_t whole_number_below(ptrdiff_t limit, float draw) {
     return (ptrdiff_t)((double)draw * (double)limit);
+}
+
+static float within(float most, float draw) {
+    return most * (2 * draw - 1);
 }
 
 static ptrdiff_t shift_along(size_t size, float draw) {
@@ -58,9 +69,9 @@ static Change draw_change(const Augmentation *augmentation, size_t row) {
     random_uniform(numbers, augmentation->stream, (augmentation->rows.first + row) * DRAWS, DRAWS);
     memcpy(&draws, numbers, sizeof draws);
     Change change = {.recolours = draws.gate.colour < chance.colour,
-                     .brightness = draws.brightness - 0.5f,
-                     .saturation = 2 * draws.saturation,
-                     .contrast = draws.contrast + 0.5f};
+                     .brightness = within(MOST_BRIGHTNESS, draws.brightness),
+                     .saturation = 1 + within(MOST_SATURATION, draws.saturation),
+                     .contrast = 1 + within(MOST_CONTRAST, draws.contrast)};
     for (int axis = 0; axis < MAX_AXES; axis++) {
         const size_t size = augmentation->image.grid[axis];
         if (draws.gate.shift < chance.shift)
@@ -75,15 +86,22 @@ static size_t line_start(Extent image, size_t z, size_t y) {
     return (z * image.grid[1] + y) * image.grid[2] * image.channels;
 }
 
-// What comes in over an edge is 0, which is mid grey. The opposite shift is the adjoint.
-static void shift(float *out, const float *in, Extent image, const ptrdiff_t by[MAX_AXES]) {
+static void fill(float *values, size_t count, float value) {
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        values[i] = value;
+}
+
+// The opposite shift, on a background of 0, is the adjoint.
+static void shift(float *out, const float *in, Extent image, const ptrdiff_t by[MAX_AXES],
+                  float background) {
     size_t from[MAX_AXES], to[MAX_AXES], kept[MAX_AXES];
     for (int axis = 0; axis < MAX_AXES; axis++) {
         from[axis] = by[axis] < 0 ? -by[axis] : 0;
         to[axis] = by[axis] > 0 ? by[axis] : 0;
         kept[axis] = image.grid[axis] - from[axis] - to[axis];
     }
-    memset(out, 0, extent_floats(image) * sizeof *out);
+    fill(out, extent_floats(image), background);
     for (size_t z = 0; z < kept[0]; z++)
         for (size_t y = 0; y < kept[1]; y++)
             memcpy(out + line_start(image, to[0] + z, to[1] + y) + to[2] * image.channels,
@@ -91,11 +109,11 @@ static void shift(float *out, const float *in, Extent image, const ptrdiff_t by[
                    kept[2] * image.channels * sizeof *out);
 }
 
-static void blank(float *values, Extent image, const Range box[MAX_AXES]) {
+static void blank(float *values, Extent image, const Range box[MAX_AXES], float background) {
     for (size_t z = box[0].first; z < range_end(box[0]); z++)
         for (size_t y = box[1].first; y < range_end(box[1]); y++)
-            memset(values + line_start(image, z, y) + box[2].first * image.channels, 0,
-                   box[2].count * image.channels * sizeof *values);
+            fill(values + line_start(image, z, y) + box[2].first * image.channels,
+                 box[2].count * image.channels, background);
 }
 
 static float mean_of(const float *values, size_t count) {
@@ -126,8 +144,8 @@ void augment_images(float *changed, const float *images, const Augmentation *aug
     for (size_t row = 0; row < rows; row++) {
         const Change change = draw_change(augmentation, row);
         float *out = changed + row * floats;
-        shift(out, images + row * floats, image, change.shift);
-        blank(out, image, change.box);
+        shift(out, images + row * floats, image, change.shift, BLACK);
+        blank(out, image, change.box, BLACK);
         if (change.recolours) recolour(out, image, &change);
     }
 }
@@ -143,7 +161,7 @@ void augment_backward(float *gradient, float *at_changed, const Augmentation *au
         for (int axis = 0; axis < MAX_AXES; axis++)
             back.shift[axis] = -back.shift[axis];
         if (back.recolours) recolour(delta, image, &back);
-        blank(delta, image, back.box);
-        shift(gradient + row * floats, delta, image, back.shift);
+        blank(delta, image, back.box, 0);
+        shift(gradient + row * floats, delta, image, back.shift, 0);
     }
 }

@@ -87,16 +87,16 @@ def augment(image, draws, chance):
         longest = (sizes / 8 + 0.5).long()
         by = (draws[3:6][-len(grid) :] * (2 * longest + 1)).long() - longest
         inside = ((places >= by) & (places - by < sizes)).all(-1, keepdim=True)
-        image = image.roll(by.tolist(), [*range(len(grid))]) * inside
+        image = image.roll(by.tolist(), [*range(len(grid))]).masked_fill(~inside, -1)
     if blanks:
         length = (sizes + 1) // 2
         first = (draws[6:9][-len(grid) :] * sizes).long() - length // 2
-        image = image * ((places < first) | (places >= first + length)).any(-1, keepdim=True)
+        image = image.masked_fill(((places >= first) & (places < first + length)).all(-1, True), -1)
     if recolours:
-        brightness, saturation, contrast = draws[9:]
-        image = image + brightness - 0.5
-        image = torch.lerp(image.mean(-1, keepdim=True), image, 2 * saturation)
-        image = torch.lerp(image.mean(), image, contrast + 0.5)
+        brightness, saturation, contrast = 2 * draws[9:] - 1
+        image = image + 0.15 * brightness
+        image = torch.lerp(image.mean(-1, keepdim=True), image, 1 + 0.3 * saturation)
+        image = torch.lerp(image.mean(), image, 1 + 0.2 * contrast)
     return image
 
 
