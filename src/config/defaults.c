@@ -139,12 +139,19 @@ static bool implies_clipping(const OptionSet *sets, const Settings *settings) {
 }
 
 Status settings_choose_recipe(Pool *pool, Settings *settings, const SampleForm *form,
-                              size_t samples) {
+                              size_t samples, bool has_negative_weights) {
     const OptionSet sets[] = {EXPERIMENT_SETS(settings), {0}};
     const TrainingOptions *training = &settings->training;
-    if (options_chosen(sets, &training->loss) || implies_clipping(sets, settings)) return OK;
-    TRY(choose(pool, sets, field_architecture(form)));
+    const char *recipe;
+    if (options_chosen(sets, &training->loss)) return OK;
+    if (!implies_clipping(sets, settings)) TRY(choose(pool, sets, field_architecture(form)));
     TRY(follow_the_user(pool, settings, form));
+    // A critic with a margin alone would gain without limit on samples of negative weight.
+    if (form->kind == DATA_IMAGES && !has_negative_weights && image_recipe_suits(settings)) {
+        TRY(image_recipe(pool, &recipe, settings, form, samples));
+        return choose(pool, sets, recipe);
+    }
+    if (implies_clipping(sets, settings)) return OK;
     TRY(choose(pool, sets, "loss=wgan-gp"));
     // The recipe's rates are Muon's, and would be far too high for another optimizer.
     const bool has_other_optimizer =
@@ -152,7 +159,6 @@ Status settings_choose_recipe(Pool *pool, Settings *settings, const SampleForm *
     const bool is_physical =
         settings->network.arch == ARCH_FIELD || settings->network.arch == ARCH_PROFILE;
     if ((form->kind != DATA_TABLE && !is_physical) || has_other_optimizer) return OK;
-    const char *recipe;
     TRY((form->kind == DATA_TABLE ? table_recipe : field_recipe)(pool, &recipe, settings, form,
                                                                  samples));
     return choose(pool, sets, recipe);

@@ -7,7 +7,7 @@
 // For a user's own data, before settings_resolve(). Unless the user has chosen a loss, chooses the
 // best Wasserstein recipe for the kind of data.
 Status settings_choose_recipe(Pool *pool, Settings *settings, const SampleForm *form,
-                              size_t samples);
+                              size_t samples, bool has_negative_weights);
 
 // Chooses every open setting, then refuses combinations that cannot work.
 Status settings_resolve(Pool *pool, Settings *settings, const SampleForm *form, size_t samples);
@@ -24,6 +24,11 @@ Tuning point_defaults, table_defaults, image_defaults, field_defaults;
 
 // The same for settings_choose_recipe(), which has chosen wgan-gp.
 Tuning table_recipe, field_recipe;
+
+// The recipe for images names a loss of its own. It is for the built-in convolutional networks, and
+// gives way to any choice that belongs to another loss or optimizer.
+Tuning image_recipe;
+bool image_recipe_suits(Settings *settings);
 
 // The line that names the best networks for an array of measured values. It is empty for other
 // data, and for arrays that dcgan suits.

@@ -97,12 +97,12 @@ Status session_resolve_settings(Pool *pool, Settings *settings, const Dataset *d
     const bool is_norm_chosen = options_chosen(sets, &network->batch_norm);
     const SampleForm *form = codec_form(dataset_codec(dataset));
     const size_t samples = dataset_effective_count(dataset);
+    const bool has_negative_weights = dataset_has_negative_weights(dataset);
     if (!toy_exists(settings->data.data))
-        TRY(settings_choose_recipe(pool, settings, form, samples));
+        TRY(settings_choose_recipe(pool, settings, form, samples, has_negative_weights));
     TRY(settings_resolve(pool, settings, form, samples));
     // The statistics of a real minibatch would count negative samples as positive.
-    if (dataset_has_negative_weights(dataset) && !is_norm_chosen)
-        network->batch_norm &= ~NORM_CRITIC;
+    if (has_negative_weights && !is_norm_chosen) network->batch_norm &= ~NORM_CRITIC;
     return OK;
 }
 

@@ -233,7 +233,7 @@ def test_64_ranks_give_the_gradients_of_one(tmp_path):
     # After one update, Adam's first moment is half of the gradient.
     options = [*TINY, "--data", tmp_path / "x.npy", "--batch", 100, "--activation", "tanh"]
     options += "--optimizer adam --beta1 0.5 --lr 1e-9 --critic-steps 1 --steps 1".split()
-    options += "--batch-norm both --node-ranks 8".split()
+    options += "--loss wgan --batch-norm both --node-ranks 8".split()
     run(*options, "--out", tmp_path / "one")
     assert "64 ranks" in run(*options, "--out", tmp_path / "many", ranks=64).stdout
     errors = []

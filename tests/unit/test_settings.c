@@ -23,16 +23,56 @@ Test(settings, the_bare_command_clips_and_uses_rmsprop) {
     cr_assert_eq(settings.training.margin, 0);
 }
 
-static TrainingOptions recipe_for(size_t rows, const char *lines) {
+static TrainingOptions recipe_for_form(const SampleForm *form, size_t rows, const char *lines) {
     SCOPED_POOL(pool);
-    const SampleForm table = {DATA_TABLE, .channels = 9, .features = 9};
     Settings settings;
     const OptionSet sets[] = {SETTINGS_SETS(&settings), {0}};
     ASSERT_OK(options_reset(&pool, sets));
     ASSERT_OK(config_apply(&pool, sets, lines, "the test", KEEP_CHOSEN));
-    ASSERT_OK(settings_choose_recipe(&pool, &settings, &table, rows));
-    ASSERT_OK(settings_resolve(&pool, &settings, &table, rows));
+    ASSERT_OK(settings_choose_recipe(&pool, &settings, form, rows, false));
+    ASSERT_OK(settings_resolve(&pool, &settings, form, rows));
     return settings.training;
+}
+
+static TrainingOptions recipe_for(size_t rows, const char *lines) {
+    return recipe_for_form(&(SampleForm){DATA_TABLE, .channels = 9, .features = 9}, rows, lines);
+}
+
+Test(settings, images_get_the_margin_unless_an_option_belongs_to_another_loss) {
+    const struct {
+        const char *lines;
+        LossKind loss;
+    } cases[] = {
+        {"", LOSS_HINGE},
+        {"batch-norm=both\n optimizer=adam\n width=8", LOSS_HINGE},
+        {"loss=wgan", LOSS_WGAN},
+        {"clip=0.05", LOSS_WGAN},
+        {"batch-norm=both\n optimizer=rmsprop", LOSS_WGAN},
+        {"penalty=1", LOSS_WGAN_GP},
+        {"penalty-every=4", LOSS_WGAN_GP},
+        {"margin=0", LOSS_WGAN_GP},
+        {"batch-norm=generator", LOSS_WGAN_GP},
+        {"optimizer=muon", LOSS_WGAN_GP},
+        {"arch=resnet", LOSS_WGAN_GP},
+        {"critic-arch=mlp", LOSS_WGAN_GP},
+        {"networks=mine.txt", LOSS_WGAN_GP},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        cr_assert_eq(recipe_for_form(&images, 50000, cases[i].lines).loss, cases[i].loss, "%s",
+                     cases[i].lines);
+}
+
+Test(settings, the_decay_and_augmentation_of_images_follow_the_length_of_the_run) {
+    const TrainingOptions usual = recipe_for_form(&images, 50000, "");
+    const TrainingOptions longer = recipe_for_form(&images, 50000, "steps=2000000");
+    cr_assert_eq(usual.decay_steps, usual.steps);
+    cr_assert_eq(usual.augment, AUGMENT_NONE);
+    cr_assert_eq(longer.decay_steps, 2000000);
+    cr_assert_eq(longer.augment, AUGMENT_STRONG);
+    cr_assert_eq(recipe_for_form(&images, 50000, "steps=0").decay_steps, usual.steps);
+    cr_assert_eq(recipe_for_form(&images, 400, "").augment, AUGMENT_STRONG);
+    cr_assert_eq(recipe_for_form(&images, 400, "augment=none").augment, AUGMENT_NONE);
+    cr_assert_eq(recipe_for_form(&images, 400, "loss=wgan").augment, AUGMENT_NONE);
 }
 
 Test(settings, a_table_gets_the_recipe_unless_the_user_says_otherwise) {
