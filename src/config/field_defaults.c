@@ -43,9 +43,9 @@ Status field_recipe(Pool *pool, const char **lines, const Settings *settings,
     const bool is_field = settings->network.arch == ARCH_FIELD;
     const long long steps = settings->training.steps ? settings->training.steps : 8000;
     // The critic's slope is shared among the cells, so its square falls as they grow in number.
-    const double penalty = (double)form->features * (is_field ? 1 : 0.1);
+    const double penalty = (double)form->features * (is_field ? 1.5 : 0.1);
     return pool_format(pool, lines, "%s\n %s\n penalty=%g\n steps=%lld\n decay-steps=%lld", recipe,
-                       is_field ? "width=32\n latent=16\n batch=16"
+                       is_field ? "width=32\n latent=16\n batch=16\n lr=3e-3\n lr-critic=3e-3"
                                 : "width=128\n latent=32\n batch=128",
                        penalty, steps, steps);
 }

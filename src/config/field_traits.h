@@ -84,6 +84,7 @@ struct FieldTraits {
 
     // From white noise to the spectrum of stationary values, and back.
     Filter colouring, whitening;
+    Filter retouching; // only its radius; each checkpoint has taps of its own
     // Values may pass the ends of the observed range. Cutting off the peaks of a signal with a
     // steep spectrum would drown its faint frequencies.
     bool has_open_ends;

@@ -127,6 +127,7 @@ static const FormRow rows[] = {
     {&sums_op, .refusal = FOR_CRITICS},
     {&root_op, .refusal = FOR_CRITICS},
     {&quantile_op, .form = quantile_form},
+    {&regrade_op, .form = regrade_form},
     {&detrend_op, .refusal = FOR_CRITICS},
     {&fourier_op, .refusal = FOR_CRITICS},
     {&lead_op, .refusal = FOR_TABLES},

@@ -28,5 +28,5 @@ typedef struct {
 const FormRow *form_row_of(const Operation *operation);
 
 // The forms that have files of their own.
-Form dense_form, conv_form, deconv_form, trend_form, level_form, quantile_form, filter_form,
-    conserve_form;
+Form dense_form, conv_form, deconv_form, trend_form, level_form, quantile_form, regrade_form,
+    filter_form, conserve_form;

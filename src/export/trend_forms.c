@@ -1,5 +1,6 @@
 // The ONNX forms of what the data set has measured: nn/ops/expected.c and nn/ops/filter.c.
 #include "export/forms.h"
+#include "nn/ops/regrade.h"
 
 // [count][1]. Only an input knows how many samples there are.
 static Tensor ones(const Site *site) {
@@ -111,4 +112,29 @@ Tensor quantile_form(const Site *site) {
                                           (Range){QUANTILES_OF_TOTAL, QUANTILES_OF_TOTAL});
     return NODE(graph, "ReduceSum", NODE(graph, "Mul", shares, quantiles),
                 graph_ints(graph, INTS(CHANNEL_AXIS)));
+}
+
+// Each value looks up the moves of the two knots around it, in a table of all channels' knots.
+Tensor regrade_form(const Site *site) {
+    Graph *graph = site->graph;
+    const Layer *layer = site->layer;
+    const Tensor moves = graph_floats(graph, site->pass->statistics + layer->statistics.first,
+                                      INTS(layer->statistics.count));
+    float *starts = graph_alloc(graph, layer->out.channels, sizeof *starts);
+    for (size_t channel = 0; starts && channel < layer->out.channels; channel++)
+        starts[channel] = (float)(channel * REGRADE_KNOTS);
+    const Tensor from_first = NODE(graph, "Sub", site->in[0], graph_scalar(graph, regrade_knot(0)));
+    const Tensor place =
+        NODE(graph, "Clip", NODE(graph, "Div", from_first, graph_scalar(graph, REGRADE_STEP)),
+             graph_scalar(graph, 0), graph_scalar(graph, REGRADE_KNOTS - 1));
+    const Tensor below =
+        NODE(graph, "Min", NODE(graph, "Floor", place), graph_scalar(graph, REGRADE_KNOTS - 2));
+    const Tensor index =
+        NODE(graph, "Add", below, graph_floats(graph, starts, channel_shape(layer->out)));
+    const Tensor next = NODE(graph, "Add", index, graph_scalar(graph, 1));
+    const Tensor low = NODE(graph, "Gather", moves, tensor_cast(graph, index, ONNX_INT64));
+    const Tensor high = NODE(graph, "Gather", moves, tensor_cast(graph, next, ONNX_INT64));
+    const Tensor rise =
+        NODE(graph, "Mul", NODE(graph, "Sub", place, below), NODE(graph, "Sub", high, low));
+    return NODE(graph, "Add", site->in[0], NODE(graph, "Add", low, rise));
 }

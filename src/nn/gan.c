@@ -74,6 +74,9 @@ static Status read_line(Pool *pool, Gan *gan, Network **network, const char *lin
     if (operation == &retouch_op &&
         (*network == &gan->critic || !same_grid(layer->in[0], layer->out)))
         return FAIL_USAGE("it is for the generator, and must wrap on every axis");
+    if (operation == &regrade_op &&
+        (!has_operation(*network, &retouch_op) || extent_floats(layer->out) != gan->form.features))
+        return FAIL_USAGE("it comes after a retouch, on the grid of a sample");
     if (*network == &gan->critic && (operation == &latent_op || operation == &noise_op))
         return FAIL_USAGE("only the generator has random inputs");
     return OK;

@@ -89,6 +89,7 @@ struct Operation {
     ROW(colour_op) \
     ROW(whiten_op) \
     ROW(retouch_op) \
+    ROW(regrade_op) \
     ROW(snap_op) \
     ROW(conserve_op) \
     ROW(sums_op) \

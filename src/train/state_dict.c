@@ -71,8 +71,8 @@ Status transfer_statistics(Archive *archive, Transfer transfer, const char *grou
     SCOPED_POOL(scratch);
     for (const Layer *layer = network->layers; layer <= last_layer(network); layer++) {
         if (!layer->statistics.count) continue;
-        if (layer->operation == &retouch_op) {
-            TRY(transfer_vector(archive, transfer, group, layer, "taps",
+        if (layer->operation != &batch_norm_op) {
+            TRY(transfer_vector(archive, transfer, group, layer, "corrections",
                                 statistics + layer->statistics.first, layer->statistics.count));
             continue;
         }

@@ -91,7 +91,10 @@ def test_noise_is_fresh_for_each_sample_and_the_same_on_any_rank_count(tmp_path)
     whole = draw("run", count=600)
     np.testing.assert_array_equal(draw("run", ranks=3, count=600), whole)
     np.testing.assert_array_equal(draw("run", "--offset", 250, count=9), whole[250:259])
-    np.save("latents.npy", np.zeros((40, 3), "f4"))
+    # A row of --latent is the latent and then the noise, and leaves nothing to the seed.
+    np.save("latents.npy", np.zeros((40, 3 + 8), "f4"))
+    assert np.ptp(draw("run", "--latent", "latents.npy"), axis=0).max() < 1e-6
+    np.save("latents.npy", np.c_[np.zeros((40, 3)), np.random.default_rng(0).normal(size=(40, 8))])
     assert len(np.unique(draw("run", "--latent", "latents.npy"), axis=0)) == 40
 
 

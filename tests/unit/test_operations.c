@@ -74,7 +74,7 @@ static const Case cases[] = {
     {MAP, "b = conv channels=3; c = whiten wrap=h ACT; d = retouch wrap; e = colour wrap"},
     {VOLUME, "b = conv channels=3 ACT; c = colour wrap=dw"},
     {MAP, "b = conv channels=3; t = trend; c = modulate b t; u = detrend; d = modulate c u ACT"},
-    {MAP, "b = conv channels=3 ACT; c = snap"},
+    {MAP, "b = conv channels=3 ACT; c = snap; d = regrade"},
     {MAP, "b = conv channels=3 ACT; c = mean; d = conserve b c"},
     {VOLUME, "b = conv channels=3 ACT; c = downsample grid=1x2x5; d = conserve b c"},
     {MAP, "f = field; g = upsample grid=5x6; b = concat a g; c = conv channels=3; l = level; "
@@ -132,7 +132,8 @@ static const FieldTraits *make_traits(Pool *pool, int axes) {
                             {.numbers = 1},
                             {{CHANNELS, factors, factors}},
                             filter,
-                            .whitening = filter};
+                            .whitening = filter,
+                            .retouching = filter};
     static double quantiles[2 * QUANTILES_OF_TOTAL];
     for (size_t i = 0; i < COUNT_OF(quantiles); i++)
         quantiles[i] = (double)(i * i) / 200;
@@ -332,4 +333,22 @@ Test(operations, fourier_features_are_sines_and_cosines_of_the_numbers_alone) {
         for (int k = 0; k < 4; k++)
             cr_assert_float_eq(out[4 + 4 * i + k], expected[k] / sqrt(f), 1e-5);
     }
+}
+
+Test(operations, values_that_are_far_out_of_range_are_led_back) {
+    SCOPED_POOL(pool);
+    SampleForm form = {.channels = 4, .features = 4, .traits = make_traits(&pool, 0)};
+    const float sample[] = {-100, -100, 100, 100}, deltas[] = {1, -1, 1, -1};
+    Network network = network_start("test", &form);
+    Pass pass;
+    ASSERT_OK(notation_add_line(&pool, &network, "x = sample"));
+    ASSERT_OK(notation_add_line(&pool, &network, "kept = snap"));
+    ASSERT_OK(pass_create(&pool, &pass, &network, NULL, (Batching){1, 1, {0, 1}}, 1));
+    pass_feed(&pass, 0, &(Feed){{0, 1}, .samples = sample});
+    ASSERT_OK(walk_forward(&pass, 1));
+    memcpy(pass_output_gradient(&pass, 0), deltas, sizeof deltas);
+    ASSERT_OK(walk_back_to(&pass, network.sample, 0));
+    for (size_t i = 0; i < COUNT_OF(sample); i++)
+        cr_assert_gt(pass_deltas(&pass, network.sample, 0)[i] * sample[i],
+                     1); // descent goes against it
 }

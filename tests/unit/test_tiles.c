@@ -6,7 +6,7 @@
 #include "nn/tiles.h"
 
 // Tiles draw each layer's numbers after the last one's, as a caller's latents hold them.
-static void check_against_whole(Sizes grid, size_t block, size_t fewest_tiles) {
+static void check_against_whole(Sizes grid, size_t block, size_t fewest_tiles, const char *text) {
     SCOPED_POOL(pool);
     SampleForm form = {DATA_FIELDS, grid.count, .channels = 2, .is_periodic = {true, true, true}};
     const Extent whole = extent_of(grid, form.channels);
@@ -15,7 +15,8 @@ static void check_against_whole(Sizes grid, size_t block, size_t fewest_tiles) {
                                     .width = 8,
                                     .critic_width = 8,
                                     .latent = 3,
-                                    .activation = TANH};
+                                    .activation = TANH,
+                                    .recorded = text};
     form.features = extent_floats(whole);
     form.numbers = block ? 0 : 2;
     for (int axis = 0; axis < grid.count; axis++) {
@@ -64,17 +65,27 @@ static void check_against_whole(Sizes grid, size_t block, size_t fewest_tiles) {
 }
 
 Test(tiles, of_a_signal) {
-    check_against_whole((Sizes){1, {81920}}, 0, 2);
+    check_against_whole((Sizes){1, {81920}}, 0, 2, NULL);
 }
 
 Test(tiles, of_a_map_whose_sides_divide_by_3_and_5) {
-    check_against_whole((Sizes){2, {25, 540}}, 0, 3);
+    check_against_whole((Sizes){2, {25, 540}}, 0, 3, NULL);
 }
 
 Test(tiles, of_a_volume) {
-    check_against_whole((Sizes){3, {56, 8, 100}}, 0, 4);
+    check_against_whole((Sizes){3, {56, 8, 100}}, 0, 4, NULL);
 }
 
 Test(tiles, under_a_coarse_field) {
-    check_against_whole((Sizes){2, {288, 264}}, 4, 4);
+    check_against_whole((Sizes){2, {288, 264}}, 4, 4, NULL);
+}
+
+Test(tiles, through_strides_and_skips) {
+    check_against_whole((Sizes){2, {12, 600}}, 0, 3,
+                        "[generator]\nz = latent grid=2x100 channels=4\n"
+                        "a = deconv grid=4x200 kernel=4 stride=2 wrap gain=2 tanh\n"
+                        "b = deconv grid=12x600 kernel=5 stride=3 pad=1 wrap gain=2 tanh\n"
+                        "c = conv kernel=4 stride=2 wrap gain=2 tanh\nd = upsample skip=b\n"
+                        "n = numbers\ne = concat d n\nf = conv channels=2 kernel=5 wrap\n"
+                        "[critic]\nx = sample\nn = numbers\na = concat x n\nb = dense channels=1");
 }

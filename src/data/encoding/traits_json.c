@@ -34,12 +34,13 @@ json_t *traits_to_json(const SampleForm *form, bool whole) {
         totals = list_append(totals, json_pack("{ss sf sf}", "kind", total_names[total->kind],
                                                "slope", total->slope, "offset", total->offset));
     }
-    return json_pack("{sb sb so so so so}", "stationary", traits->is_stationary, "open_ends",
-                     traits->has_open_ends, "totals", totals, "trends",
-                     whole ? trends_to_json(traits) : json_null(), "colouring",
-                     whole ? filter_to_json(&traits->colouring, form->channels) : json_null(),
-                     "whitening",
-                     whole ? filter_to_json(&traits->whitening, form->channels) : json_null());
+    return json_pack(
+        "{sb sb so so so so so}", "stationary", traits->is_stationary, "open_ends",
+        traits->has_open_ends, "totals", totals, "trends",
+        whole ? trends_to_json(traits) : json_null(), "colouring",
+        whole ? filter_to_json(&traits->colouring, form->channels) : json_null(), "whitening",
+        whole ? filter_to_json(&traits->whitening, form->channels) : json_null(), "retouching",
+        whole ? filter_to_json(&traits->retouching, form->channels) : json_null());
 }
 
 static Status totals_from_json(FieldTraits *traits, const SampleForm *form, const json_t *list) {
@@ -87,7 +88,7 @@ static Status filter_from_json(Pool *pool, Filter *filter, size_t channels, json
     size_t count;
     UNPACK(json, "{s[III] so}", "radius", &z, &y, &x, "taps", &taps);
     *filter = (Filter){.radius = {z, y, x}};
-    if (json_array_size(taps) == 0) return OK; // a retouch needs the radius all the same
+    if (json_array_size(taps) == 0) return OK;
     TRY(numbers_from_json(pool, &filter->taps, &count, taps));
     return count == channels * filter_points(filter) ? OK : FAIL("a filter does not fit the shape");
 }
@@ -108,5 +109,7 @@ Status traits_from_json(Pool *pool, Codec *codec, json_t *json) {
     TRY(totals_from_json(traits, form, totals));
     TRY(trends_from_json(pool, traits, form, trends));
     TRY(filter_from_json(pool, &traits->colouring, form->channels, colouring));
+    TRY(filter_from_json(pool, &traits->retouching, form->channels,
+                         json_object_get(json, "retouching")));
     return filter_from_json(pool, &traits->whitening, form->channels, whitening);
 }

@@ -122,6 +122,7 @@ static Status fit_measured(Pool *pool, Codec *codec, const Dataset *dataset,
         TRY(fit_transforms(pool, codec, dataset, extremes, form->channels, options));
     }
     TRY(periodicity_find(codec, dataset, options->periodic));
+    TRY(symmetry_parse(&excerpt.symmetry, options->symmetry, form));
     return form->kind == DATA_FIELDS || shares_total ? traits_fit(pool, codec, &excerpt) : OK;
 }
 

@@ -1,5 +1,7 @@
 #include "data/sets/excerpt.h"
 
+#include <string.h>
+
 // Large samples are fewer, but enough for a trend in each of their cells if memory allows.
 enum {
     USUAL_VALUES = 4 << 20,
@@ -49,5 +51,16 @@ Status excerpt_encode(Pool *pool, float **samples, const Excerpt *excerpt) {
     for (size_t i = 0; i < excerpt->count; i++)
         codec_encode_stored(*samples + i * features, excerpt->codec,
                             excerpt->stored + i * dataset->sample_bytes, dataset->type, 0);
+    if (!excerpt->symmetry.changes_anything) return OK;
+    SCOPED_POOL(scratch);
+    const Extent extent =
+        extent_of(grid_of_form(&excerpt->codec->form), excerpt->codec->form.channels);
+    float *unmoved;
+    TRY(POOL_ALLOC(&scratch, &unmoved, features));
+    for (size_t i = 0; i < excerpt->count; i++) {
+        const Motion motion = symmetry_draw(&excerpt->symmetry, extent, 0, i);
+        memcpy(unmoved, *samples + i * features, features * sizeof *unmoved);
+        motion_apply(*samples + i * features, unmoved, extent, &motion);
+    }
     return OK;
 }

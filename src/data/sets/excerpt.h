@@ -6,6 +6,7 @@
 typedef struct {
     const Dataset *dataset;
     const Codec *codec;
+    Symmetry symmetry; // which excerpt_encode() applies, as training will
     size_t count;
     size_t *indices;   // stored
     char *stored;      // [count x sample_bytes]

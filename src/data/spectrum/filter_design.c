@@ -47,10 +47,22 @@ Status filter_design_taps(double *taps, const FilterDesign *design, const double
     return OK;
 }
 
+// Taps that reach halfway round an axis meet at one place, and share its value.
 void filter_design_cut(double *taps, const FilterDesign *design, double *gains) {
+    const size_t points = design->spectra->points;
+    double missing = gains[0]; // of the gain for a constant, which is the sum of the taps
     spectra_transform(gains, design->spectra);
     for (size_t i = 0; i < design->taps; i++)
-        taps[i] = gains[design->places[i]] / (double)design->spectra->points;
+        taps[i] = gains[design->places[i]] / (double)points;
+    double *sharers = memset(gains, 0, points * sizeof *gains);
+    for (size_t i = 0; i < design->taps; i++)
+        sharers[design->places[i]]++;
+    for (size_t i = 0; i < design->taps; i++) {
+        taps[i] /= sharers[design->places[i]];
+        missing -= taps[i];
+    }
+    for (size_t i = 0; i < design->taps; i++)
+        taps[i] += missing / (double)design->taps;
 }
 
 void filter_design_power(double *power, const FilterDesign *design, const double *taps) {

@@ -8,7 +8,7 @@
 
 // By the number of axes. A filter's cost grows with its radius to that power.
 static const size_t longest_whitening[] = {[1] = 256, [2] = 6, [3] = 2};
-static const size_t longest_colouring[] = {[1] = 1023, [2] = 12, [3] = 4};
+static const size_t longest_colouring[] = {[1] = 1023, [2] = 16, [3] = 4};
 
 // Frequencies that are fainter than this share of the median are not whitened any further.
 static const double FAINTEST_SHARE = 1e-3;
@@ -104,6 +104,9 @@ static void choose_radii(FieldTraits *traits, const Spectra *spectra, int axes) 
         // The narrow lines of a signal's spectrum need a filter that is longer than its samples.
         const size_t colouring = axes == 1 && spectra->is_tapered[axis] ? size - 1 : (size - 1) / 2;
         traits->colouring.radius[axis] = min_size(colouring, longest_colouring[axes]);
+        // Reaching halfway round a periodic axis, it can give each frequency a gain of its own.
+        traits->retouching.radius[axis] =
+            min_size(max_size(colouring, size / 2), longest_colouring[axes]);
     }
 }
 

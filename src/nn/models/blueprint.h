@@ -22,8 +22,9 @@ typedef struct {
 extern const Builders mlp_builders, dcgan_builders, resnet_builders, field_builders,
     profile_builders;
 
-// First weights that keep a signal's size through a ReLU.
+// First weights that keep a signal's size through a ReLU, and through no activation.
 #define BEFORE_ACTIVATION "gain=2.4"
+#define ON_TRUNK "gain=1.7"
 
 Status blueprint_line(Blueprint *plan, const char *format, ...) PRINTF_LIKE(2);
 

@@ -8,6 +8,9 @@
 
 enum { NOISE_CHANNELS = 4, STYLE_WIDTH = 32 };
 
+// A critic that started with steep slopes would send the generator off at random.
+#define QUIET "gain=0.01"
+
 // --width is the channels at half the size of a sample.
 static size_t channels_at(const Blueprint *plan, size_t level) {
     if (level == 0) return divide_up(plan->width, 2);
@@ -16,6 +19,14 @@ static size_t channels_at(const Blueprint *plan, size_t level) {
 
 static bool has_labels(const Blueprint *plan) {
     return plan->network->form.classes || plan->network->form.numbers;
+}
+
+static bool is_filtered(const SampleForm *form) {
+    return form->traits && form->traits->whitening.taps;
+}
+
+static bool is_coloured(const SampleForm *form) {
+    return form->traits && form->traits->colouring.taps;
 }
 
 static const char *last_name(const Blueprint *plan) {
@@ -64,7 +75,7 @@ static Status add_condition(Blueprint *plan) {
     return blueprint_line(plan, "guide = upsample grid=sample");
 }
 
-// Adds noise and the condition to the last layer, and applies the activation.
+// Adds fresh noise to the last layer, and any field of the condition.
 static Status add_inputs(Blueprint *plan, const FieldLevels *levels, size_t level) {
     const char *trunk = last_name(plan);
     const ExtentText grid = sizes_text(levels->grid[level]);
@@ -79,19 +90,56 @@ static Status add_inputs(Blueprint *plan, const FieldLevels *levels, size_t leve
     }
     TRY(blueprint_line(plan, "noise%zu = noise grid=%s channels=%d", level, grid.text,
                        NOISE_CHANNELS));
-    TRY(blueprint_line(plan, "noisy%zu = conv kernel=1 channels=%zu gain=0.5 skip=%s %s", level,
-                       channels, trunk, has_labels(plan) ? "" : plan->activation));
-    if (!has_labels(plan)) return OK;
-    TRY(blueprint_line(plan, "style%zu = dense style channels=%zu gain=0.3", level, 2 * channels));
-    return blueprint_line(plan, "styled%zu = modulate noisy%zu style%zu %s", level, level, level,
-                          plan->activation);
+    // What is to be coloured should start nearly white.
+    const double gain = level == 0 && is_coloured(&plan->network->form) ? 2 : 0.2;
+    return blueprint_line(plan, "noisy%zu = conv kernel=1 channels=%zu gain=%g skip=%s", level,
+                          channels, gain, trunk);
 }
 
-static Status add_blocks(Blueprint *plan, const FieldLevels *levels, size_t level, int64_t count) {
+// Classes and numbers scale and shift the inside of a block. The trunk itself has no activation,
+// which keeps fine lines smooth.
+static Status add_block(Blueprint *plan, const FieldLevels *levels) {
+    const char *trunk = last_name(plan);
+    const size_t channels = last_layer(plan->network)->out.channels;
+    const bool is_styled = has_labels(plan) && plan->network->latent != NO_LAYER;
+    const int block = ++plan->module;
+    TRY(blueprint_line(plan, "inner%d = conv %s " BEFORE_ACTIVATION " bias %s", block,
+                       wrap_text(levels).text, is_styled ? "" : plan->activation));
+    if (is_styled) {
+        TRY(blueprint_line(plan, "style%d = dense style channels=%zu gain=0.3", block,
+                           2 * channels));
+        TRY(blueprint_line(plan, "styled%d = modulate inner%d style%d %s", block, block, block,
+                           plan->activation));
+    }
+    return blueprint_line(plan, "block%d = conv %s skip=%s", block, wrap_text(levels).text, trunk);
+}
+
+static Status add_blocks(Blueprint *plan, const FieldLevels *levels, int64_t count) {
     for (int64_t i = 0; i < count; i++)
-        TRY(blueprint_line(plan, "block%zu-%lld = conv %s bias skip=%s %s", level, (long long)i,
-                           wrap_text(levels).text, last_name(plan), plan->activation));
+        TRY(add_block(plan, levels));
     return OK;
+}
+
+// Repeating values leaves far fewer false peaks than a transposed convolution does.
+static Status add_level(Blueprint *plan, const FieldLevels *levels, size_t level) {
+    const bool is_coarsest = level + 1 == levels->count;
+    const size_t channels = channels_at(plan, level);
+    if (is_coarsest) {
+        TRY(blueprint_line(plan, "z = latent grid=%s channels=%lld",
+                           sizes_text(levels->grid[level]).text, (long long)plan->options->latent));
+        TRY(blueprint_line(plan, "start = conv channels=%zu %s " ON_TRUNK " bias", channels,
+                           wrap_text(levels).text));
+    } else {
+        if (last_layer(plan->network)->out.channels != channels)
+            TRY(blueprint_line(plan, "mix%zu = conv kernel=1 channels=%zu " ON_TRUNK, level,
+                               channels));
+        TRY(blueprint_line(plan, "up%zu = upsample grid=%s", level,
+                           sizes_text(levels->grid[level]).text));
+    }
+    TRY(add_inputs(plan, levels, level));
+    // A block on the coarsest grid would reach all the way round it, which a larger field would not
+    // repeat.
+    return add_blocks(plan, levels, is_coarsest && level > 0 ? 0 : 1 + plan->options->extra_layers);
 }
 
 static Status check_grid(const Blueprint *plan) {
@@ -105,28 +153,16 @@ static Status build_generator(Blueprint *plan) {
     TRY(check_grid(plan));
     const FieldLevels levels = generator_levels(form);
     const WrapText wrap = wrap_text(&levels);
-    const size_t coarsest = levels.count - 1;
     TRY(add_condition(plan));
-    TRY(blueprint_line(plan, "z = latent grid=%s channels=%lld",
-                       sizes_text(levels.grid[coarsest]).text, (long long)plan->options->latent));
-    TRY(blueprint_line(plan, "start = conv channels=%zu %s " BEFORE_ACTIVATION " bias",
-                       channels_at(plan, coarsest), wrap.text));
-    TRY(add_inputs(plan, &levels, coarsest));
-    for (size_t level = coarsest; level--;) {
-        TRY(blueprint_line(plan,
-                           "up%zu = deconv grid=%s channels=%zu %s %s " BEFORE_ACTIVATION " bias",
-                           level, sizes_text(levels.grid[level]).text, channels_at(plan, level),
-                           stride_text(levels.factor[level]).text, wrap.text));
-        TRY(add_inputs(plan, &levels, level));
-        TRY(add_blocks(plan, &levels, level, 1 + plan->options->extra_layers));
-    }
+    for (size_t level = levels.count; level--;)
+        TRY(add_level(plan, &levels, level));
     TRY(blueprint_line(plan, "out = conv channels=sample %s bias", wrap.text));
-    if (form->traits && form->traits->colouring.taps)
-        TRY(blueprint_line(plan, "coloured = colour wrap"));
-    if (form->traits && form->traits->whitening.taps)
-        TRY(blueprint_line(plan, "retouched = retouch wrap"));
+    if (is_coloured(form)) TRY(blueprint_line(plan, "coloured = colour wrap"));
+    if (is_filtered(form)) TRY(blueprint_line(plan, "retouched = retouch wrap"));
     if (extent_floats(last_layer(plan->network)->out) != form->features)
         TRY(blueprint_line(plan, "piece = crop grid=sample"));
+    // Bending the values of a steep spectrum would drown its faint frequencies.
+    if (is_filtered(form) && !is_coloured(form)) TRY(blueprint_line(plan, "regraded = regrade"));
     return physical_ending(plan, NULL);
 }
 
@@ -141,8 +177,7 @@ static Status add_features(Blueprint *plan) {
     const SampleForm *form = &plan->network->form;
     const FieldLevels whole = critic_levels(form, grid_of_form(form));
     TRY(physical_sample(plan));
-    if (!form->traits || !form->traits->whitening.taps)
-        return blueprint_line(plan, "seen = reshape penalty-here");
+    if (!is_filtered(form)) return blueprint_line(plan, "seen = reshape penalty-here");
     if (has_peaks(form)) {
         TRY(blueprint_line(plan, "peaks = root x gain=2"));
         TRY(blueprint_line(plan, "plain = concat standard peaks"));
@@ -189,14 +224,14 @@ static Status build_critic(Blueprint *plan) {
     for (size_t level = levels.count == 1 ? 0 : 1; level < levels.count; level++) {
         TRY(add_critic_layer(plan, trunk, level ? stride_text(levels.factor[level - 1]).text : "",
                              &levels, level));
-        TRY(add_blocks(plan, &levels, level, plan->options->extra_layers));
+        TRY(add_blocks(plan, &levels, plan->options->extra_layers));
         trunk = last_name(plan);
         TRY(blueprint_line(plan, "mean%zu = mean", level));
         if (means) TRY(blueprint_line(plan, "means%zu = concat %s mean%zu", level, means, level));
         means = last_name(plan);
     }
-    if (!has_labels(plan)) return blueprint_line(plan, "score = dense channels=1");
-    TRY(blueprint_line(plan, "scores = dense channels=%zu", 1 + condition_width(form)));
+    if (!has_labels(plan)) return blueprint_line(plan, "score = dense channels=1 " QUIET);
+    TRY(blueprint_line(plan, "scores = dense channels=%zu " QUIET, 1 + condition_width(form)));
     return blueprint_line(plan, "score = project scores condition");
 }
 

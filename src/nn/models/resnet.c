@@ -4,9 +4,7 @@
 
 enum { WIDEST_MULTIPLE = 4, MOST_LEVELS = 32 };
 
-// First weights that keep a signal's size through no activation, and that make a
-// block start close to doing nothing.
-#define ON_TRUNK "gain=1.7"
+// First weights that make a block start close to doing nothing.
 #define ENDING_BLOCK "gain=0.5"
 
 // The sizes that blocks work at, from the largest down.

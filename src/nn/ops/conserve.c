@@ -3,7 +3,8 @@
 // block so that they have the levels of its second input, which has a point for each block.
 //
 // The gradient passes straight through the threshold, or an empty cell would stay so. Beyond the
-// ends of the range it fades, or it would drive values ever further out.
+// ends of the range it fades, or it would drive values ever further out, and far beyond them it
+// leads back.
 #include <math.h>
 
 #include "nn/ops/physical.h"
@@ -33,7 +34,8 @@ static Status snap(float *out, const Call *call) {
 // `gradient` may be `deltas`.
 static void fade_beyond_range(float *gradient, const float *deltas, const float *encoded,
                               Cells cells, const Layer *layer) {
-    const float half_at = 0.05f; // this far out, in a range of 2
+    const float half_at = 0.05f;           // this far out, in a range of 2
+    const float lost_at = 10, pull = 0.1f; // the first is in multiples of that
     for (size_t channel = 0; channel < cells.channels; channel++) {
         const AmountScale *scale = &cells.traits->scales[channel];
         const bool is_scaled =
@@ -42,7 +44,8 @@ static void fade_beyond_range(float *gradient, const float *deltas, const float 
         for (size_t i = channel; i < cells.cells * cells.channels; i += cells.channels) {
             const float below = scale->empty - encoded[i], above = encoded[i] - top;
             const float beyond = (below > 0 ? below : above > 0 ? above : 0) / half_at;
-            gradient[i] = deltas[i] / (1 + beyond * beyond);
+            const float way_back = copysignf(pull * deltas[i], above);
+            gradient[i] = beyond > lost_at ? way_back : deltas[i] / (1 + beyond * beyond);
         }
     }
 }

@@ -9,6 +9,7 @@
 
 static const Filter *filter_of(const Layer *layer, const Network *network) {
     const FieldTraits *traits = network->form.traits;
+    if (layer->operation == &retouch_op) return &traits->retouching;
     return layer->operation == &whiten_op ? &traits->whitening : &traits->colouring;
 }
 
@@ -38,7 +39,7 @@ static Status shape(Layer *layer, Network *network) {
     return OK;
 }
 
-// Its statistics are its taps, less those that would change nothing. It has the colouring's radius.
+// Its statistics are its taps, less those that would change nothing.
 static Status shape_retouch(Layer *layer, Network *network) {
     TRY(shape(layer, network));
     layer->statistics =
