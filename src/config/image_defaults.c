@@ -48,7 +48,7 @@ bool image_recipe_suits(Settings *settings) {
 // For the CPU time, many steps on small minibatches get furthest, with a critic that learns faster
 // than the generator and no momentum to carry either past the other.
 static const char recipe[] = "loss=hinge\n margin=4\n beta1=0\n lr=5e-4\n lr-critic=1e-3\n"
-                             "width=32\n batch=32";
+                             "width=32\n batch=32\n anchor=0.1\n ema=0.999";
 
 // Augmentation slows learning, and so pays only where the critic would learn the images by heart.
 static const char *augmentation_for(size_t images_shown, size_t samples) {

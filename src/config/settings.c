@@ -103,6 +103,9 @@ static const Option training_options[] = {
     {"margin", OPTION_REAL, TRAINING(margin), "X",
      .help = "scores beyond this earn the critic nothing, as in a hinge loss; 0: no limit",
      .fixed = true},
+    {"anchor", OPTION_REAL, TRAINING(anchor), "X",
+     .help = "holds the samples' contrast to the data's, which a critic with batch norm cannot see",
+     .initial = "0", .max = 10, .fixed = true},
     {"augment", OPTION_CHOICE, TRAINING(augment), "STRENGTH",
      .help =
          "shift, blank out and recolour the images that the critic sees, which helps small sets",

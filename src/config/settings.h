@@ -44,7 +44,7 @@ typedef struct {
     PenaltyForm penalty_form;
     OptimizerKind optimizer;
     AugmentStrength augment;
-    double lr, lr_critic, lr_final, beta1, beta2, clip, penalty, margin, ema;
+    double lr, lr_critic, lr_final, beta1, beta2, clip, penalty, margin, anchor, ema;
     int64_t steps, decay_steps, batch, norm_group, critic_steps, critic_warmup, penalty_every, seed;
     const char *init_from;
 } TrainingOptions;

@@ -6,6 +6,7 @@
 #include "comm/comm.h"
 #include "nn/head.h"
 #include "nn/walk.h"
+#include "train/anchor.h"
 #include "train/overlap.h"
 #include "train/penalty.h"
 
@@ -100,8 +101,11 @@ static Status back_with_penalty(double *penalty, Trainer *trainer) {
 static Status critic_gradient(Trainer *trainer, Tally *tally, size_t prepared, double share) {
     const float *conditions = slot_conditions(trainer, prepared);
     const bool is_penalised = penalty_is_due(trainer);
-    feed_critic(trainer, FAKE_SLOT, pass_output(&trainer->generator_pass, prepared), conditions);
-    feed_critic(trainer, REAL_SLOT, slot_reals(trainer, prepared), conditions);
+    const float *fakes = pass_output(&trainer->generator_pass, prepared);
+    const float *reals = slot_reals(trainer, prepared);
+    anchor_measure(trainer, fakes, reals);
+    feed_critic(trainer, FAKE_SLOT, fakes, conditions);
+    feed_critic(trainer, REAL_SLOT, reals, conditions);
     if (is_penalised) feed_critic(trainer, MIXED_SLOT, NULL, conditions);
     TRY(is_penalised ? penalty_forward(trainer)
                      : walk_forward(&trainer->critic_pass, REAL_SLOT + 1));
@@ -152,6 +156,7 @@ static Status update_generator(Trainer *trainer, Tally *tally, size_t prepared) 
 
     float *gradient = pass_output_gradient(generator, prepared);
     gradient_at_fakes(gradient, trainer);
+    TRY(anchor_pull(gradient, fakes, trainer));
     head_backward(gradient, fakes, gan, shard_rows(trainer));
     TRY(walk_backward(generator, slot));
     TRY(overlap_gradients(generator, &trainer->generator, slot, slot));

@@ -38,6 +38,8 @@ typedef struct {
     float *factors;            // [prepared_slots x shard], from sampler_last_factors()
     float *scratch;            // [shard x features]
 
+    double fake_squares, real_squares; // of this rank's shard of the last critic update
+
     // The networks as `sample` and `score` use them, once trainer_calibrate() has run.
     Trained final_generator, final_critic;
     Retoucher *retoucher; // NULL unless the generator has a retouch layer

@@ -143,6 +143,8 @@ class Reference:
     def critic_loss(self, critic_update, update):
         real, condition = (self.input(name, critic_update) for name in ("real", "real_condition"))
         fake = self.generate(update, condition).detach()
+        squares = fake.square().sum(), real.square().sum()
+        self.excess = (squares[0] - squares[1]) / sum(squares)
         fake, real = self.augmented(fake, 2 * update), self.augmented(real, 2 * update + 1)
         on_real, on_fake = (self.score(self.view(x), condition) for x in (real, fake))
         if self.config["loss"].startswith("gan"):
@@ -157,8 +159,10 @@ class Reference:
 
     def generator_loss(self, step, update):
         condition = self.input("drawn_condition", step)
-        fake = self.augmented(self.generate(update, condition), 2 * update)
-        scores = self.score(self.view(fake), condition)
+        fake = self.generate(update, condition)
+        pull = float(self.config["anchor"]) * self.excess * F.normalize(fake.detach(), dim=(0, 1))
+        fake.register_hook(lambda gradient: gradient + gradient.norm() * pull)
+        scores = self.score(self.view(self.augmented(fake, 2 * update)), condition)
         terms = {"gan": F.softplus(-scores), "gan-minimax": -F.softplus(scores)}
         return terms.get(self.config["loss"], -scores).mean()
 

@@ -165,11 +165,11 @@ def test_conditions(tmp_path, arch, labels):
 @pytest.mark.parametrize(
     "shape, options",
     [
-        ((13, 20, 3), "--loss hinge --augment strong"),
+        ((13, 20, 3), "--loss hinge --augment strong --anchor 0.5"),
         ((12, 12, 1), "--loss wgan-gp --augment light --arch resnet"),
     ],
 )
-def test_augmentation(tmp_path, shape, options):
+def test_augmentation_and_the_anchor(tmp_path, shape, options):
     data = make_data(tmp_path, shape)
     check_gradients(tmp_path, shape, data, f"--activation tanh {options}", [1, 3])
 

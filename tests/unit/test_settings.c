@@ -66,6 +66,7 @@ Test(settings, the_decay_and_augmentation_of_images_follow_the_length_of_the_run
     const TrainingOptions usual = recipe_for_form(&images, 50000, "");
     const TrainingOptions longer = recipe_for_form(&images, 50000, "steps=2000000");
     cr_assert_eq(usual.decay_steps, usual.steps);
+    cr_assert_gt(usual.anchor, 0);
     cr_assert_eq(usual.augment, AUGMENT_NONE);
     cr_assert_eq(longer.decay_steps, 2000000);
     cr_assert_eq(longer.augment, AUGMENT_STRONG);

@@ -68,3 +68,19 @@ def test_images_with_negative_weights_get_the_penalty(tmp_path, data):
 
 def test_other_data_is_refused(tmp_path):
     assert "for images" in error_of("--augment", "light", "--out", tmp_path / "run", status=2)
+
+
+def test_the_anchor_brings_the_contrast_to_that_of_the_data(tmp_path):
+    """This critic never learns, so only the anchor knows anything of the data."""
+    pixels = np.random.default_rng(0).normal(127.5, 50, (2000, 12, 12)).clip(0, 255)
+    np.save(tmp_path / "images.npy", pixels.astype(np.uint8))
+
+    def contrast(anchor):
+        out = tmp_path / str(anchor)
+        options = ["--steps", 500, "--lr-critic", 0, "--anchor", anchor]
+        run("--data", tmp_path / "images.npy", *TINY, *options, "--out", out)
+        run("sample", out, "-n", 500, "--seed", 1, "-o", out / "samples.npy")
+        return np.load(out / "samples.npy").std() / pixels.std()
+
+    assert contrast(3) == pytest.approx(1, abs=0.1)
+    assert contrast(0) != pytest.approx(1, abs=0.2)
