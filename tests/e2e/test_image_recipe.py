@@ -80,7 +80,8 @@ def test_the_anchor_brings_the_contrast_to_that_of_the_data(tmp_path):
         options = ["--steps", 500, "--lr-critic", 0, "--anchor", anchor]
         run("--data", tmp_path / "images.npy", *TINY, *options, "--out", out)
         run("sample", out, "-n", 500, "--seed", 1, "-o", out / "samples.npy")
-        return np.load(out / "samples.npy").std() / pixels.std()
+        from_grey = np.load(out / "samples.npy") - 127.5
+        return np.sqrt(np.mean(from_grey**2)) / pixels.std()
 
     assert contrast(3) == pytest.approx(1, abs=0.1)
     assert contrast(0) != pytest.approx(1, abs=0.2)
