@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <libgen.h>
+#include <limits.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
@@ -131,6 +132,13 @@ bool path_is_folder(const char *path) {
     const bool is_folder = stat(path, &info) == 0 && S_ISDIR(info.st_mode);
     errno = earlier_error;
     return is_folder;
+}
+
+Status path_make_absolute(Pool *pool, const char **path) {
+    char folder[PATH_MAX];
+    if (**path == '/') return OK;
+    if (!getcwd(folder, sizeof folder)) return FAIL_ERRNO("cannot find the current folder");
+    return pool_format(pool, path, "%s/%s", folder, *path);
 }
 
 bool path_has_extension(const char *path, const char *extension) {

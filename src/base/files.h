@@ -45,5 +45,8 @@ bool path_exists(const char *path);
 
 bool path_is_folder(const char *path);
 
+// Puts the current folder before a path that is relative.
+Status path_make_absolute(Pool *pool, const char **path);
+
 // Ignores case. `extension` includes its dot.
 bool path_has_extension(const char *path, const char *extension);

@@ -84,11 +84,16 @@ Status pool_grow(Pool *pool, void *address, size_t *capacity, size_t needed, siz
 }
 
 Status pool_format(Pool *pool, const char **text, const char *format, ...) {
-    char *formatted;
     va_list arguments;
     va_start(arguments, format);
-    const int length = vasprintf(&formatted, format, arguments);
+    const Status status = pool_format_list(pool, text, format, arguments);
     va_end(arguments);
+    return status;
+}
+
+Status pool_format_list(Pool *pool, const char **text, const char *format, va_list arguments) {
+    char *formatted;
+    const int length = vasprintf(&formatted, format, arguments);
     if (length < 0) return FAIL("out of memory");
     TRY(pool_adopt(pool, formatted, free));
     *text = formatted;

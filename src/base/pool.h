@@ -2,6 +2,7 @@
 // build something take the pool that is to own it, so an early return leaks nothing.
 #pragma once
 
+#include <stdarg.h>
 #include <stddef.h>
 
 #include "base/status.h"
@@ -29,5 +30,6 @@ Status pool_grow(Pool *pool, void *address, size_t *capacity, size_t needed, siz
 Status pool_adopt(Pool *pool, void *resource, void (*release)(void *));
 
 Status pool_format(Pool *pool, const char **text, const char *format, ...) PRINTF_LIKE(3);
+Status pool_format_list(Pool *pool, const char **text, const char *format, va_list arguments);
 
 void pool_release(Pool *pool);

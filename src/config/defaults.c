@@ -1,8 +1,6 @@
 #include "config/defaults.h"
 
-#include <limits.h>
-#include <unistd.h>
-
+#include "base/files.h"
 #include "config/config_file.h"
 
 static Tuning *const tunings[] = {
@@ -164,17 +162,10 @@ Status settings_choose_recipe(Pool *pool, Settings *settings, const SampleForm *
     return choose(pool, sets, recipe);
 }
 
-// So that a run's config.ini holds in any folder.
-static Status make_networks_absolute(Pool *pool, NetworkOptions *network) {
-    char folder[PATH_MAX];
-    if (!network->networks || *network->networks == '/') return OK;
-    if (!getcwd(folder, sizeof folder)) return FAIL_ERRNO("cannot find the current folder");
-    return pool_format(pool, &network->networks, "%s/%s", folder, network->networks);
-}
-
 Status settings_resolve_untuned(Pool *pool, Settings *settings, const SampleForm *form) {
     const OptionSet sets[] = {EXPERIMENT_SETS(settings), {0}};
-    TRY(make_networks_absolute(pool, &settings->network));
+    if (settings->network.networks) // so that a run's config.ini holds in any folder
+        TRY(path_make_absolute(pool, &settings->network.networks));
     TRY(follow_the_user(pool, settings, form));
     TRY(suit_the_optimizer(pool, settings));
     TRY(choose(pool, sets, published[settings->training.loss]));

@@ -20,9 +20,8 @@ static Tensor number_where(Channel channel, Tensor test, double number, Tensor o
     return NODE(channel.graph, "Where", test, graph_scalar(channel.graph, number), otherwise);
 }
 
-static Tensor within_range(Channel channel, Tensor encoded) {
-    return with(channel, "Min", with(channel, "Max", encoded, channel.scale->lowest),
-                channel.scale->highest);
+static Tensor within_range(Channel channel, Tensor encoded, float top) {
+    return with(channel, "Min", with(channel, "Max", encoded, channel.scale->lowest), top);
 }
 
 static Tensor is_empty(Channel channel, Tensor encoded) {
@@ -30,7 +29,7 @@ static Tensor is_empty(Channel channel, Tensor encoded) {
 }
 
 static Tensor snap(Channel channel, Tensor encoded) {
-    const Tensor within = within_range(channel, encoded);
+    const Tensor within = within_range(channel, encoded, channel.scale->highest);
     if (!channel.scale->has_empty_cells) return within;
     return number_where(channel, is_empty(channel, encoded), channel.scale->empty, within);
 }
@@ -38,7 +37,8 @@ static Tensor snap(Channel channel, Tensor encoded) {
 // What a cell that is not empty has above the least amount.
 static Tensor excess_of(Channel channel, Tensor encoded) {
     const AmountScale *scale = channel.scale;
-    Tensor x = with(channel, "Mul", within_range(channel, encoded), scale->slope);
+    Tensor x =
+        with(channel, "Mul", within_range(channel, encoded, amounts_ceiling(scale)), scale->slope);
     x = with(channel, "Add", x, scale->offset);
     if (scale->curve != CURVE_LINEAR)
         x = NODE(channel.graph, scale->curve == CURVE_LOG ? "Exp" : "Sinh", x);
@@ -76,7 +76,8 @@ static Tensor block_mean(Channel channel, Tensor x) {
 static Tensor rescale_with_empty_cells(Channel channel, Tensor encoded, Tensor mean) {
     Graph *graph = channel.graph;
     const double least = channel.scale->least;
-    const size_t block_cells = extent_points(channel.cells) / extent_points(channel.blocks);
+    const double block_cells =
+        (double)extent_points(channel.cells) / (double)extent_points(channel.blocks);
     const Tensor empty = is_empty(channel, encoded);
     const Tensor excess = number_where(channel, empty, 0, excess_of(channel, encoded));
     const Tensor filled_share =
@@ -90,7 +91,7 @@ static Tensor rescale_with_empty_cells(Channel channel, Tensor encoded, Tensor m
     const Tensor stays_empty = NODE(graph, "Or", with(channel, "Greater", filled_share, 0),
                                     with(channel, "Less", mean, least));
     const Tensor fill = number_where(channel, stays_empty, 0, mean);
-    const Tensor has_nothing = with(channel, "Less", mean, least / 2 / (double)block_cells);
+    const Tensor has_nothing = with(channel, "Less", mean, least / 2 / block_cells);
     return number_where(channel, has_nothing, 0, NODE(graph, "Where", empty, fill, scaled));
 }
 

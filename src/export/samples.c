@@ -44,12 +44,27 @@ Tensor samples_encode(Graph *graph, Tensor x, const Codec *codec) {
     return tensor_reshape(graph, x, INTS(ANY_COUNT, codec->value_count));
 }
 
-// Rounding the running sums of a channel keeps its total, as codec_round_to_totals() does.
-static Tensor round_to_totals(Graph *graph, Tensor x, const Codec *codec) {
+// The axes of a sample as [count][z blocks][z][y blocks][y][x blocks][x][channels].
+static Ints split_into_blocks(const Codec *codec) {
+    const Extent sample = extent_of(grid_of_form(&codec->form), codec->form.channels);
+    size_t block[MAX_AXES];
+    Ints shape = INTS(ANY_COUNT);
+    codec_total_block(block, codec);
+    for (int axis = 0; axis < MAX_AXES; axis++) {
+        ints_add(&shape, (int64_t)divide_up(sample.grid[axis], block[axis]));
+        ints_add(&shape, (int64_t)block[axis]);
+    }
+    ints_add(&shape, (int64_t)codec->transform_count);
+    return shape;
+}
+
+// Rounding the running sums of a block keeps its total, as codec_round_to_totals() does.
+// `x` is [blocks][cells][channels].
+static Tensor round_blocks(Graph *graph, Tensor x, const Codec *codec) {
     const size_t channels = codec->transform_count;
-    bool *is_constant = graph_alloc(graph, channels, sizeof *is_constant);
-    for (size_t channel = 0; is_constant && channel < channels; channel++)
-        is_constant[channel] = codec->form.traits->totals[channel].kind == TOTAL_CONSTANT;
+    bool *is_exact = graph_alloc(graph, channels, sizeof *is_exact);
+    for (size_t channel = 0; is_exact && channel < channels; channel++)
+        is_exact[channel] = total_is_exact(codec->form.traits->totals[channel].kind);
     const Tensor exact = tensor_cast(graph, x, ONNX_DOUBLE);
     const Tensor axis = tensor_reshape(graph, graph_ints(graph, INTS(1)), (Ints){0});
     const Tensor up_to = NODE(graph, "CumSum", exact, axis);
@@ -57,8 +72,22 @@ static Tensor round_to_totals(Graph *graph, Tensor x, const Codec *codec) {
     graph_set_int(graph, "exclusive", 1);
     const Tensor steps =
         NODE(graph, "Sub", NODE(graph, "Round", up_to), NODE(graph, "Round", before));
-    return NODE(graph, "Where", tensor_flags(graph, is_constant, INTS(channels)),
+    return NODE(graph, "Where", tensor_flags(graph, is_exact, INTS(channels)),
                 tensor_cast(graph, steps, samples_type(codec)), x);
+}
+
+static Tensor round_to_totals(Graph *graph, Tensor x, const Codec *codec) {
+    const Ints split = split_into_blocks(codec), blocks_first = INTS(0, 1, 3, 5, 2, 4, 6, 7);
+    Ints sorted = {0}, back = blocks_first;
+    for (size_t i = 0; i < split.count; i++) {
+        ints_add(&sorted, split.at[blocks_first.at[i]]);
+        back.at[blocks_first.at[i]] = (int64_t)i;
+    }
+    const int64_t cells = split.at[2] * split.at[4] * split.at[6];
+    x = tensor_transpose(graph, tensor_reshape(graph, x, split), blocks_first);
+    x = tensor_reshape(graph, x, INTS(ANY_COUNT, cells, codec->transform_count));
+    x = tensor_reshape(graph, round_blocks(graph, x, codec), sorted);
+    return tensor_reshape(graph, tensor_transpose(graph, x, back), by_transform(codec));
 }
 
 Tensor samples_decode(Graph *graph, Tensor encoded, const Codec *codec) {
@@ -68,8 +97,7 @@ Tensor samples_decode(Graph *graph, Tensor encoded, const Codec *codec) {
     for (size_t channel = 0; channel < codec->transform_count; channel++)
         transforms[channel] = codec_decoding(codec, channel);
     x = scales_decode((Scales){graph, transforms, codec->transform_count}, x, samples_type(codec));
-    if (codec->is_whole && has_total(&codec->form, TOTAL_CONSTANT))
-        x = round_to_totals(graph, x, codec);
+    if (codec->is_whole && has_exact_total(&codec->form)) x = round_to_totals(graph, x, codec);
     if (codec->is_whole) x = NODE(graph, "Round", x);
     x = fill_masked(graph, x, codec, NAN, samples_type(codec));
     if (codec->channel_axis == CHANNELS_FIRST)

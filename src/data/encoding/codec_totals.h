@@ -10,5 +10,13 @@ Status codec_find_amounts(Pool *pool, FieldTraits *traits, const Codec *codec);
 // a part of an exact total, or spoil a steep spectrum.
 Transform codec_decoding(const Codec *codec, size_t channel);
 
-// Rounds the channels of one sample whose total is constant, so that they add up to it.
+static inline bool total_is_exact(TotalKind kind) {
+    return kind == TOTAL_CONSTANT || kind == TOTAL_GIVEN;
+}
+
+// The cells along z, y and x of each block that has an exact total: those under a cell of the
+// condition, or else all.
+void codec_total_block(size_t block[MAX_AXES], const Codec *codec);
+
+// Rounds the channels of one sample whose totals are exact, so that they add up to them.
 void codec_round_to_totals(double *values, const Codec *codec);

@@ -26,8 +26,15 @@ static bool recognises(const char *path, const unsigned char start[SIGNATURE_BYT
     return image_is_recognised(start);
 }
 
-// Unless told otherwise, small images of one size keep it. They are grey only if all are.
-static Status choose_size(ImageSize *size, const ImageList *list, const char *wanted) {
+static bool is_for_pieces(const Request *request) {
+    if (request->known) return request->known->form.is_piece;
+    return request->options->crop || request->options->cut_like;
+}
+
+// Unless told otherwise, images of one size keep it if they are small, or if the model sees only
+// pieces of them. They are grey only if all are.
+static Status choose_size(ImageSize *size, const ImageList *list, const Request *request) {
+    const char *wanted = request->options->image_size;
     const ImageSize first = list->headers[0].size;
     size_t longest_side = 0;
     bool are_alike = true;
@@ -39,7 +46,10 @@ static Status choose_size(ImageSize *size, const ImageList *list, const char *wa
         size->channels = max_size(size->channels, channels_of_colour(own.channels));
     }
     if (wanted) return image_parse_size(size, wanted);
-    if (are_alike && longest_side <= LONGEST_KEPT_SIDE) return OK;
+    if (are_alike && (is_for_pieces(request) || longest_side <= LONGEST_KEPT_SIDE)) return OK;
+    if (is_for_pieces(request))
+        return FAIL_USAGE("the images differ in size, so --crop needs an --image-size to scale "
+                          "them to first");
     size->width = size->height = min_size(longest_side, DEFAULT_SIDE);
     log_note("the images are scaled and cropped to %zu x %zu; --image-size changes that",
              size->width, size->height);
@@ -89,22 +99,27 @@ static size_t count_16_bit_images(const ImageList *list) {
     return count;
 }
 
-static Status take_size(ImageSize *size, const SampleForm *wanted) {
+// A piece has the scale of the image that it is cut from, so no image is shrunk to a piece's size.
+static Status take_size(ImageSize *size, const SampleForm *wanted, const ImageList *list,
+                        const Request *request) {
     if (wanted->axes != 2 || wanted->channels > MAX_IMAGE_CHANNELS)
         return FAIL("it holds images, unlike the model or data that it goes with");
-    *size = (ImageSize){wanted->extent[1], wanted->extent[0], wanted->channels};
+    *size = (ImageSize){.width = wanted->extent[1], .height = wanted->extent[0]};
+    if (is_for_pieces(request)) TRY(choose_size(size, list, request));
+    size->channels = wanted->channels;
     return OK;
 }
 
-static Status choose_form(ImageForm *form, const ImageList *list, const DataOptions *options) {
+static Status choose_form(ImageForm *form, const ImageList *list, const Request *request) {
+    const DataOptions *options = request->options;
     const size_t deep = count_16_bit_images(list);
     double transparent_share;
     *form = (ImageForm){.type = deep ? VALUE_UINT16 : VALUE_UINT8};
     if (deep && deep < list->count)
         log_note("%zu of the images have 16 bits, so the other %zu are stretched from 255 to 65535",
                  deep, list->count - deep);
-    if (options->image_form) return take_size(&form->size, options->image_form);
-    TRY(choose_size(&form->size, list, options->image_size));
+    if (options->image_form) return take_size(&form->size, options->image_form, list, request);
+    TRY(choose_size(&form->size, list, request));
     TRY(estimate_transparent_share(&transparent_share, list));
     if (transparent_share >= least_transparent_share) {
         form->size.channels++;
@@ -114,11 +129,12 @@ static Status choose_form(ImageForm *form, const ImageList *list, const DataOpti
 }
 
 // Images are brought to the depth of a known codec of images. Beside other arrays they keep theirs.
-static Status take_form(ImageForm *form, const ImageList *list, const Codec *known) {
+static Status take_form(ImageForm *form, const ImageList *list, const Request *request) {
+    const Codec *known = request->known;
     const size_t deep = count_16_bit_images(list);
     *form =
         (ImageForm){.type = deep ? VALUE_UINT16 : VALUE_UINT8, .drops_alpha = known->drops_alpha};
-    TRY(take_size(&form->size, &known->form));
+    TRY(take_size(&form->size, &known->form, list, request));
     if (known->channel_axis == CHANNELS_FIRST && known->form.channels > 1)
         return FAIL("image files have channels last, but the model's data has them first");
     if (known->form.kind == DATA_IMAGES) form->type = known->type;
@@ -188,8 +204,8 @@ static Status read_rows(Array *array, void *out, Range rows) {
 }
 
 static Status shape_pictures(Array *array, Images *images, const Request *request) {
-    TRY(request->known ? take_form(&images->form, &images->list, request->known)
-                       : choose_form(&images->form, &images->list, request->options));
+    TRY(request->known ? take_form(&images->form, &images->list, request)
+                       : choose_form(&images->form, &images->list, request));
     const ImageSize size = images->form.size;
     array->rows = images->list.count;
     array->row_shape =

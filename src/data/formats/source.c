@@ -165,7 +165,9 @@ Status source_open(Pool *pool, Source **opened, const Request *request) {
         TRY(in_file(open_file(source, 0), source, 0));
         const bool is_cut = source->array.row_shape.axes < known->shape.axes;
         source->window = is_cut ? known->window : 0;
-        source->file_is_a_sample = is_cut && known->file_is_a_sample;
+        const bool is_one_field =
+            request->options->data_is_condition && source->array.rows == known->shape.extent[0];
+        source->file_is_a_sample = is_cut && (known->file_is_a_sample || is_one_field);
     }
     for (size_t file = 0; file < source->file_count; file++)
         TRY(in_file(add_file(pool, source, file), source, file));

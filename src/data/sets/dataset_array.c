@@ -73,6 +73,12 @@ static Shape without_ones(const Shape *shape) {
 static Status check_fit(const Dataset *dataset, const Codec *known) {
     const Shape found = without_ones(&dataset->source->shape), wanted = without_ones(&known->shape);
     if (shape_equal(&found, &wanted)) return OK;
+    if (dataset->source->request.options->data_is_condition)
+        return FAIL(
+            "the fields of %s are %s, but the samples need fields of %s; sample draws other "
+            "sizes with --size",
+            dataset->name, shape_text(&dataset->source->shape).text,
+            shape_text(&known->shape).text);
     return FAIL("the samples of %s are %s, but those of the model or data that it goes with are %s",
                 dataset->name, shape_text(&dataset->source->shape).text,
                 shape_text(&known->shape).text);

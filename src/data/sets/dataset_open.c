@@ -1,9 +1,8 @@
 // Opens a data set of any kind.
-#include <limits.h>
 #include <string.h>
-#include <unistd.h>
 #include <xxhash.h>
 
+#include "base/files.h"
 #include "comm/comm.h"
 #include "comm/node.h"
 #include "data/formats/survey_once.h"
@@ -69,13 +68,10 @@ static bool names_files(const char *text) {
 }
 
 static Status make_absolute(Pool *pool, const char **text) {
-    char folder[PATH_MAX];
     if (!*text || **text == '/') return OK;
     bool is_path = comm_rank() == 0 && names_files(*text);
     TRY(comm_broadcast(&is_path, sizeof is_path, 0));
-    if (!is_path) return OK;
-    if (!getcwd(folder, sizeof folder)) return FAIL_ERRNO("cannot find the current folder");
-    return pool_format(pool, text, "%s/%s", folder, *text);
+    return is_path ? path_make_absolute(pool, text) : OK;
 }
 
 Status dataset_absolute_options(Pool *pool, DataOptions *options, const Dataset *dataset) {

@@ -76,13 +76,26 @@ static void warn_outside_range(const Labels *labels, const Condition *condition)
             log_warning("%s", status_message());
 }
 
+// Other units show in the first fields already, so a large file is not read twice.
+static Status warn_of_fields_outside_range(const Labels *labels, const Condition *condition) {
+    enum { CHECKED_VALUES = 1 << 20 };
+    SCOPED_POOL(scratch);
+    const size_t count = min_size(labels->rows, divide_up(CHECKED_VALUES, condition->field_values));
+    double *values;
+    TRY(POOL_ALLOC(&scratch, &values, count * condition->field_values));
+    TRY(dataset_read_values(labels->fields, values, NULL, 0, count));
+    if (condition_check_field_range(condition, values, count) != OK)
+        log_warning("%s", status_message());
+    return OK;
+}
+
 // A file of one field serves for any number of samples.
 static Status open_fields(Pool *pool, Labels *labels, const Codec *codec, const char *text) {
     *labels = (Labels){0};
     TRY(status_in(paired_open_for(pool, &labels->fields, text, codec), "--label"));
     labels->rows = dataset_count(labels->fields);
     labels->is_file = labels->rows > 1;
-    return OK;
+    return warn_of_fields_outside_range(labels, &codec->condition);
 }
 
 Status labels_read(double *values, const Labels *labels, const Condition *condition, Range rows) {

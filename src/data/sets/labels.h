@@ -11,7 +11,7 @@ typedef struct {
 } Labels;
 
 // Collective. `text` is a class, values with commas between them, or a file. An unknown class is
-// refused, and a number outside the training range gets a warning.
+// refused, and a value outside the training range gets a warning.
 Status labels_parse(Pool *pool, Labels *labels, const Codec *codec, const char *text);
 
 // The conditions of some samples: [rows.count x condition_value_count].

@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "data/formats/survey_once.h"
+#include "data/sets/file_labels.h"
+#include "data/sets/name_index.h"
 
 // Beside signals, a row of this many numbers is a field and not a list of parameters.
 enum { SHORTEST_GUESSED_SIGNAL = 33 };
@@ -23,16 +25,28 @@ static bool divides(const Shape *coarse, const Shape *fine) {
     return coarse->axes == fine->axes;
 }
 
-// Whether the shape suits a field for this grid. Channels are looked for first where the data's
-// are.
+static bool shrinks_evenly(const Shape *coarse, const Shape *fine) {
+    for (int axis = 1; axis < coarse->axes; axis++)
+        if (fine->extent[axis] / coarse->extent[axis] != fine->extent[0] / coarse->extent[0])
+            return false;
+    return true;
+}
+
+// Whether the shape suits a field for this grid. If it does in several ways, one with the same
+// factor on every axis is taken, and otherwise one with its channels where the data's are.
 static bool find_channels(ChannelAxis *channels, const Shape *shape, const Shape *grid,
                           ChannelAxis of_data) {
     const ChannelAxis candidates[] = {CHANNELS_NONE, of_data, CHANNELS_LAST, CHANNELS_FIRST};
+    bool is_found = false;
     for (size_t i = 0; shape->axes && i < COUNT_OF(candidates); i++) {
-        const Shape own = without_channels(shape, *channels = candidates[i]);
-        if (divides(&own, grid)) return true;
+        const Shape own = without_channels(shape, candidates[i]);
+        if (!divides(&own, grid)) continue;
+        const bool is_even = shrinks_evenly(&own, grid);
+        if (is_even || !is_found) *channels = candidates[i];
+        if (is_even) return true;
+        is_found = true;
     }
-    return false;
+    return is_found;
 }
 
 static Status name_layout(Pool *pool, const char **layout, const Source *data, int axes,
@@ -53,7 +67,7 @@ static Status recognise(Pool *pool, bool *is_field, DataOptions *field, const Da
                            ? without_channels(&data->cutting.box, codec->channel_axis)
                        : codec->grid.axes ? codec->grid
                                           : without_channels(&codec->shape, codec->channel_axis);
-    DataOptions plain = {0};
+    DataOptions plain = {.image_size = field->image_size, .cut_like = field->cut_like};
     Request request = {.options = &plain};
     Source *source;
     ChannelAxis channels;
@@ -72,11 +86,43 @@ static Status recognise(Pool *pool, bool *is_field, DataOptions *field, const Da
     return plain.layout ? name_layout(pool, &field->layout, data, grid.axes, channels) : OK;
 }
 
+// Without its folders and extension.
+static Status bare_name(Pool *pool, const char **name, const char *path) {
+    const char *slash = strrchr(path, '/'), *start = slash ? slash + 1 : path;
+    const char *dot = strrchr(start, '.');
+    return pool_format(pool, name, "%.*s", (int)(dot ? (size_t)(dot - start) : strlen(start)),
+                       start);
+}
+
+// Files are paired in their order. Where the two sides share names, those must agree with it.
+static Status check_names(SampleFiles samples, SampleFiles fields) {
+    SCOPED_POOL(scratch);
+    const char **names;
+    NameIndex *index;
+    if (samples.count == 0 || samples.count != fields.count) return OK;
+    TRY(POOL_ALLOC(&scratch, &names, fields.count));
+    for (size_t i = 0; i < fields.count; i++)
+        TRY(bare_name(&scratch, &names[i], fields.paths[i]));
+    TRY(name_index_create(&scratch, &index, names, fields.count));
+    for (size_t i = 0; i < samples.count; i++) {
+        NameMatch match;
+        TRY(name_index_find(&match, index, samples.paths[i]));
+        if (match.count == 1 && *match.rows != i)
+            return FAIL("files are paired in their order, which puts %s with %s and not with %s; "
+                        "does a file lack its partner?",
+                        samples.paths[i], fields.paths[i], fields.paths[*match.rows]);
+    }
+    return OK;
+}
+
 static Status check_pairs(const Dataset *dataset) {
     const Dataset *paired = dataset->paired;
     if (paired->usable_count < paired->stored_count)
         return FAIL("--condition %s has missing values; fill them first", paired->name);
-    if (paired->stored_count == dataset->stored_count) return OK;
+    if (paired->stored_count == dataset->stored_count)
+        return status_in(
+            check_names(files_of_samples(dataset->source), files_of_samples(paired->source)),
+            "--condition %s", paired->name);
     return FAIL("--condition %s has %zu samples, but %s has %zu", paired->name,
                 paired->stored_count, dataset->name, dataset->stored_count);
 }

@@ -10,6 +10,31 @@ static const double TOLERANCE = 1e-4;
 static const double FAINTEST_MEAN = 1e-9; // amount, which stands for an empty block
 enum { FEWEST_SAMPLES = 4, MOST_BLOCK_SAMPLES = 256 };
 
+// Values that crowd at the top of their range, as spins, masks and phase fields do, have a bound
+// there. Scaling them to a total would carry them past it, so their totals are left to the
+// networks.
+static Status crowd_at_top(bool *answer, const Excerpt *excerpt, size_t channel, size_t channels) {
+    SCOPED_POOL(scratch);
+    const double top_part = 0.01, crowded_share = 0.02, crowd_by_chance = 4;
+    const size_t count = excerpt->codec->value_count;
+    double *values, low = INFINITY, high = -INFINITY, at_top = 0, all = 0;
+    TRY(POOL_ALLOC(&scratch, &values, count));
+    for (size_t sample = 0; sample < excerpt->count; sample++) {
+        excerpt_values(values, excerpt, sample);
+        for (size_t i = channel; i < count; i += channels) {
+            if (values[i] < low) low = values[i];
+            if (values[i] > high) high = values[i];
+        }
+    }
+    for (size_t sample = 0; sample < excerpt->count; sample++) {
+        excerpt_values(values, excerpt, sample);
+        for (size_t i = channel; i < count; i += channels, all++)
+            if (values[i] >= high - top_part * (high - low)) at_top++;
+    }
+    *answer = at_top > crowd_by_chance + crowded_share * all;
+    return OK;
+}
+
 Status totals_are_constant(bool *answers, double *means, const Excerpt *excerpt, size_t channels) {
     SCOPED_POOL(scratch);
     const size_t count = excerpt->codec->value_count, cells = count / channels;
@@ -33,10 +58,14 @@ Status totals_are_constant(bool *answers, double *means, const Excerpt *excerpt,
             largest_change[channel] = fmax(largest_change[channel], fabs(change));
         }
     }
-    for (size_t channel = 0; channel < channels; channel++)
-        answers[channel] =
+    for (size_t channel = 0; channel < channels; channel++) {
+        bool has_bound = false;
+        const bool is_constant =
             excerpt->count >= FEWEST_SAMPLES &&
             largest_change[channel] < TOLERANCE * usual_change[channel] / (double)excerpt->count;
+        if (is_constant) TRY(crowd_at_top(&has_bound, excerpt, channel, channels));
+        answers[channel] = is_constant && !has_bound;
+    }
     return OK;
 }
 
@@ -122,7 +151,11 @@ static Status fit_given(Total *totals, Codec *codec, const Excerpt *excerpt) {
     TRY(measure_misfits(misfits, codec, excerpt));
     for (size_t c = 0; c < form->channels; c++) {
         const Misfit misfit = misfits[c];
-        if (fmin(misfit.from_means, misfit.from_sums) < TOLERANCE * misfit.usual_amount)
+        const bool adds_up =
+            fmin(misfit.from_means, misfit.from_sums) < TOLERANCE * misfit.usual_amount;
+        bool has_bound = false;
+        if (adds_up) TRY(crowd_at_top(&has_bound, excerpt, c, form->channels));
+        if (adds_up && !has_bound)
             totals[c] = put_on_levels(&field->transforms[c], &codec->transforms[c],
                                       misfit.from_means <= misfit.from_sums ? 1 : cells);
     }

@@ -5,55 +5,87 @@
 
 #include "kernel/solve.h"
 
-// With fewer rows for each term, a trend would follow single samples, and give them away.
-enum { ROWS_PER_TERM = 30, MOST_FACTORS = 1 << 20, SPREAD_ITERATIONS = 8 };
+// A trend must not follow single samples, or it would give them away. So it needs many rows for
+// each term, it leaves out rare classes, and no row may decide much of its own prediction.
+enum { ROWS_PER_TERM = 30, FEWEST_IN_CLASS = 10 };
+static const double MOST_LEVERAGE = 0.25;
+
+enum { MOST_FACTORS = 1 << 20, SPREAD_ITERATIONS = 8 };
 
 static const double RIDGE = 1e-7; // of the rows; classes add up to the constant term
 static const double LEAST_SHARE_OF_SPREAD = 0.05, LEAST_SPREAD = 1e-6;
 static const double LONGEST_STEP = 4; // in the logarithm of a variance
-
-static TrendBasis choose_basis(const SampleForm *form, size_t rows) {
-    const size_t classes = form->classes, numbers = form->numbers;
-    const TrendBasis richest_first[] = {
-        {classes, numbers, 5, true},  {classes, numbers, 3, true}, {classes, numbers, 2, false},
-        {classes, numbers, 0, false}, {0, numbers, 2, false},      {0, numbers, 0, false},
-    };
-    const size_t most =
-        min_size(MOST_TREND_TERMS, min_size(rows / ROWS_PER_TERM, MOST_FACTORS / form->features));
-    for (size_t i = 0; i < COUNT_OF(richest_first); i++)
-        if (trend_term_count(&richest_first[i]) <= most) return richest_first[i];
-    return (TrendBasis){0};
-}
-
-Status regression_create(Pool *pool, Regression *regression, const SampleForm *form,
-                         const float *conditions, size_t rows) {
-    SCOPED_POOL(scratch);
-    const TrendBasis basis = choose_basis(form, rows);
-    const size_t count = trend_term_count(&basis);
-    double *gram;
-    *regression = (Regression){basis, rows, .count = count};
-    TRY(POOL_ALLOC(pool, &regression->terms, rows * count));
-    TRY(POOL_ALLOC(pool, &regression->weights, rows * count));
-    TRY(POOL_ALLOC(&scratch, &gram, count * count));
-    for (size_t row = 0; row < rows; row++) {
-        double *terms = regression->terms + row * count;
-        trend_terms(terms, &basis, conditions + row * condition_width(form), form->classes);
-        for (size_t i = 0; i < count; i++)
-            for (size_t k = 0; k < count; k++)
-                gram[i * count + k] += terms[i] * terms[k];
-    }
-    for (size_t i = 1; i < count; i++)
-        gram[i * count + i] += RIDGE * (double)rows;
-    memcpy(regression->weights, regression->terms, rows * count * sizeof(double));
-    if (solve_positive(regression->weights, rows, gram, count)) return OK;
-    return FAIL("cannot fit a trend: the conditions are not finite");
-}
 
 static double predict(const Regression *regression, const double *factors, size_t row) {
     double sum = 0;
     for (size_t term = 0; term < regression->count; term++)
         sum += regression->terms[row * regression->count + term] * factors[term];
     return sum;
+}
+
+// The rows of a rare class get no weight. The ridge then gives it the mean of the other classes.
+static void leave_out_rare_classes(Regression *regression) {
+    const size_t count = regression->count;
+    for (size_t term = 1; term <= regression->basis.classes; term++) {
+        double members = 0;
+        for (size_t row = 0; row < regression->rows; row++)
+            members += regression->terms[row * count + term];
+        for (size_t row = 0; members < FEWEST_IN_CLASS && row < regression->rows; row++)
+            if (regression->terms[row * count + term] > 0)
+                memset(regression->weights + row * count, 0, count * sizeof(double));
+    }
+}
+
+static Status regression_of_basis(Pool *pool, Regression *regression, TrendBasis basis,
+                                  const SampleForm *form, const float *conditions, size_t rows) {
+    SCOPED_POOL(scratch);
+    const size_t count = trend_term_count(&basis);
+    double *gram;
+    *regression = (Regression){basis, rows, .count = count};
+    TRY(POOL_ALLOC(pool, &regression->terms, rows * count));
+    TRY(POOL_ALLOC(pool, &regression->weights, rows * count));
+    TRY(POOL_ALLOC(&scratch, &gram, count * count));
+    for (size_t row = 0; row < rows; row++)
+        trend_terms(regression->terms + row * count, &basis,
+                    conditions + row * condition_width(form), form->classes);
+    memcpy(regression->weights, regression->terms, rows * count * sizeof(double));
+    leave_out_rare_classes(regression);
+    for (size_t row = 0; row < rows; row++) {
+        const double *terms = regression->weights + row * count;
+        for (size_t i = 0; i < count; i++)
+            for (size_t k = 0; k < count; k++)
+                gram[i * count + k] += terms[i] * terms[k];
+    }
+    for (size_t i = 1; i < count; i++)
+        gram[i * count + i] += RIDGE * (double)rows;
+    if (solve_positive(regression->weights, rows, gram, count)) return OK;
+    return FAIL("cannot fit a trend: the conditions are not finite");
+}
+
+// A row's leverage is the share that its own value has in its prediction.
+static bool follows_a_row(const Regression *regression) {
+    for (size_t row = 0; row < regression->rows; row++)
+        if (predict(regression, regression->weights + row * regression->count, row) > MOST_LEVERAGE)
+            return true;
+    return false;
+}
+
+Status regression_create(Pool *pool, Regression *regression, const SampleForm *form,
+                         const float *conditions, size_t rows) {
+    const size_t classes = form->classes, numbers = form->numbers;
+    const TrendBasis richest_first[] = {
+        {classes, numbers, 5, true},  {classes, numbers, 3, true}, {classes, numbers, 2, false},
+        {classes, numbers, 0, false}, {0, numbers, 2, false},      {0, numbers, 0, false},
+        {classes, 0, 0, false},
+    };
+    const size_t most =
+        min_size(MOST_TREND_TERMS, min_size(rows / ROWS_PER_TERM, MOST_FACTORS / form->features));
+    for (size_t i = 0; i < COUNT_OF(richest_first); i++) {
+        if (trend_term_count(&richest_first[i]) > most) continue;
+        TRY(regression_of_basis(pool, regression, richest_first[i], form, conditions, rows));
+        if (!follows_a_row(regression)) return OK;
+    }
+    return regression_of_basis(pool, regression, (TrendBasis){0}, form, conditions, rows);
 }
 
 static void add_row(double *factors, const Regression *regression, size_t row, double value) {

@@ -2,19 +2,14 @@
 
 #include <math.h>
 #include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 Status summaries_add(Pool *pool, Summaries *summaries, Summary summary, const char *name_format,
                      ...) {
-    char *name;
     va_list arguments;
     va_start(arguments, name_format);
-    const int length = vasprintf(&name, name_format, arguments);
+    const Status named = pool_format_list(pool, &summary.name, name_format, arguments);
     va_end(arguments);
-    if (length < 0) return FAIL("out of memory for a name");
-    TRY(pool_adopt(pool, name, free));
-    summary.name = name;
+    TRY(named);
     TRY(POOL_GROW(pool, &summaries->all, &summaries->capacity, summaries->count + 1));
     summaries->all[summaries->count++] = summary;
     return OK;
