@@ -4,13 +4,10 @@
 #include <math.h>
 #include <omp.h>
 
+#include "data/values/seam.h"
 #include "kernel/taper.h"
 
 enum { PROBED_VALUES = 1 << 20, FEWEST_PROBES = 8, NO_BAND = -1 };
-
-// An axis is periodic unless the step across its edge is this many times the others, in mean
-// square.
-static const double VISIBLE_JUMP = 1.5;
 
 size_t longest_extent(const SampleForm *form) {
     size_t longest = 0;
@@ -24,43 +21,13 @@ const char *frequency_unit(const SampleForm *form) {
     return form->kind == DATA_IMAGES ? "cycles a pixel" : "cycles a cell";
 }
 
-// Mean squares of the difference between neighbours along one axis of one sample.
-typedef struct {
-    double inside, across_edge; // the second is from the last cell to the first
-} Steps;
-
-static double squared_gap(const float *a, const float *b, size_t count) {
-    double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += (a[i] - b[i]) * (a[i] - b[i]);
-    return sum;
-}
-
-static Steps steps_along(const float *sample, const SampleForm *form, int axis) {
-    // The sample is [lines][extent][stride].
-    const size_t extent = form->extent[axis];
-    size_t stride = form->channels;
-    for (int later = axis + 1; later < form->axes; later++)
-        stride *= form->extent[later];
-    const size_t lines = form->features / (extent * stride), last = (extent - 1) * stride;
-    Steps steps = {0};
-    for (size_t line = 0; extent > 1 && line < lines; line++) {
-        const float *first = sample + line * extent * stride;
-        steps.inside += squared_gap(first, first + stride, last) / (lines * last);
-        steps.across_edge += squared_gap(first, first + last, stride) / (lines * stride);
-    }
-    return steps;
-}
-
+// This asks less than the data set's test for periodic axes: white noise has no jump either.
 static bool wraps_around(Points real, const SampleForm *form, int axis) {
     const size_t probes = max_size(FEWEST_PROBES, PROBED_VALUES / form->features);
-    Steps sum = {0};
-    for (size_t i = 0; i < min_size(real.count, probes); i++) {
-        const Steps steps = steps_along(point_at(real, i), form, axis);
-        sum.inside += steps.inside;
-        sum.across_edge += steps.across_edge;
-    }
-    return sum.across_edge <= VISIBLE_JUMP * sum.inside;
+    Seam seam = {0};
+    for (size_t i = 0; i < min_size(real.count, probes); i++)
+        seam_add(&seam, point_at(real, i), point_at(real, i), form, axis);
+    return seam.across <= VISIBLE_JUMP * seam.inside;
 }
 
 static double taper_at(const Periodogram *periodogram, size_t cell) {

@@ -1,41 +1,11 @@
 #include "data/sets/periodicity.h"
 
 #include "data/values/axes.h"
+#include "data/values/seam.h"
 
 enum { PROBED_VALUES = 1 << 19, FEWEST_PROBES = 8, SHORTEST_AXIS = 4 };
 
-// The ends meet if the step from one to the other is at most this many times that between
-// neighbours, and nearer to that than to the step between distant cells.
-static const double VISIBLE_JUMP = 1.5;
 static const double LEAST_CORRELATION = 0.05; // below which neighbours are like distant cells
-
-// Sums of squared differences between slices across one axis.
-typedef struct {
-    double neighbours, distant, ends;
-} Steps;
-
-static double squared_gap(const float *a, const float *b, size_t count) {
-    double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += (a[i] - b[i]) * (a[i] - b[i]);
-    return sum;
-}
-
-// `first` holds the start of the axis and `last` its end. They are [lines][extent][stride].
-static void add_steps(Steps *steps, const float *first, const float *last, const SampleForm *form,
-                      int axis) {
-    const size_t extent = form->extent[axis];
-    size_t stride = form->channels;
-    for (int later = axis + 1; later < form->axes; later++)
-        stride *= form->extent[later];
-    for (size_t start = 0; start < form->features; start += extent * stride) {
-        const float *line = first + start, *end = last + start + (extent - 1) * stride;
-        steps->neighbours += squared_gap(line, line + stride, stride) / 2;
-        steps->neighbours += squared_gap(end, end - stride, stride) / 2;
-        steps->distant += squared_gap(line, line + extent / 2 * stride, stride);
-        steps->ends += squared_gap(line, end, stride);
-    }
-}
 
 static Status read_encoded(float *sample, char *stored, const Codec *codec, const Dataset *dataset,
                            size_t index) {
@@ -44,6 +14,7 @@ static Status read_encoded(float *sample, char *stored, const Codec *codec, cons
     return OK;
 }
 
+// The ends meet if the step between them is more like that between neighbours than distant cells.
 static Status wraps_round(bool *answer, const Codec *codec, const Dataset *dataset, int axis) {
     SCOPED_POOL(scratch);
     const SampleForm *form = &codec->form;
@@ -51,7 +22,7 @@ static Status wraps_round(bool *answer, const Codec *codec, const Dataset *datas
         min_size(dataset->usable_count, max_size(FEWEST_PROBES, PROBED_VALUES / form->features));
     char *stored;
     float *first, *last;
-    Steps steps = {0};
+    Seam seam = {0};
     TRY(POOL_ALLOC(&scratch, &stored, dataset->sample_bytes));
     TRY(POOL_ALLOC(&scratch, &first, form->features));
     TRY(POOL_ALLOC(&scratch, &last, form->features));
@@ -61,11 +32,11 @@ static Status wraps_round(bool *answer, const Codec *codec, const Dataset *datas
         const PieceRow row = cutting_row(&dataset->source->cutting, index, axis);
         TRY(read_encoded(first, stored, codec, dataset, row.first));
         if (row.last != row.first) TRY(read_encoded(last, stored, codec, dataset, row.last));
-        add_steps(&steps, first, row.last != row.first ? last : first, form, axis);
+        seam_add(&seam, first, row.last != row.first ? last : first, form, axis);
     }
-    *answer = steps.neighbours < (1 - LEAST_CORRELATION) * steps.distant &&
-              steps.ends <= VISIBLE_JUMP * steps.neighbours &&
-              steps.ends < (steps.neighbours + steps.distant) / 2;
+    *answer = seam.beside < (1 - LEAST_CORRELATION) * seam.distant &&
+              seam.across <= VISIBLE_JUMP * seam.beside &&
+              seam.across < (seam.beside + seam.distant) / 2;
     return OK;
 }
 

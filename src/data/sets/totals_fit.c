@@ -116,13 +116,14 @@ static Status measure_misfits(Misfit *misfits, const Codec *codec, const Excerpt
             for (size_t c = 0; c < channels; c++)
                 sums[coarse_point_of(fine, coarse, point) * channels + c] +=
                     values[point * channels + c];
-        for (size_t k = 0; k < form->field.features; k++) {
-            Misfit *misfit = &misfits[k % channels];
-            const double mean = sums[k] / cells;
-            misfit->from_means += fabs(given[k] - mean);
-            misfit->from_sums += fabs(given[k] / cells - mean);
-            misfit->usual_amount += mean - codec->transforms[k % channels].low;
-        }
+        for (size_t block = 0; block < extent_points(coarse); block++)
+            for (size_t c = 0; c < channels; c++) {
+                const size_t k = block * channels + c;
+                const double mean = sums[k] / cells;
+                misfits[c].from_means += fabs(given[k] - mean);
+                misfits[c].from_sums += fabs(given[k] / cells - mean);
+                misfits[c].usual_amount += mean - codec->transforms[c].low;
+            }
     }
     return OK;
 }
