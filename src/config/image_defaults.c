@@ -48,11 +48,11 @@ bool image_recipe_suits(Settings *settings) {
 // For the CPU time, many steps on small minibatches get furthest, with a critic that learns faster
 // than the generator and no momentum to carry either past the other.
 static const char recipe[] = "loss=hinge\n margin=4\n beta1=0\n lr=5e-4\n lr-critic=1e-3\n"
-                             "width=32\n batch=32\n anchor=0.1\n ema=0.999";
+                             "width=32\n anchor=0.1\n ema=0.999";
 
 // Augmentation slows learning, and so pays only where the critic would learn the images by heart.
 static const char *augmentation_for(size_t images_shown, size_t samples) {
-    enum { LIGHT_FROM_PASSES = 100, STRONG_FROM_PASSES = 400 };
+    enum { LIGHT_FROM_PASSES = 200, STRONG_FROM_PASSES = 500 };
     const size_t passes = images_shown / samples;
     if (passes >= STRONG_FROM_PASSES) return "strong";
     return passes >= LIGHT_FROM_PASSES ? "light" : "none";
@@ -61,11 +61,12 @@ static const char *augmentation_for(size_t images_shown, size_t samples) {
 Status image_recipe(Pool *pool, const char **lines, const Settings *settings,
                     const SampleForm *form, size_t samples) {
     // A run of fewer steps is a trial, which may well be continued.
-    enum { USUAL_STEPS = 20000, SHORTEST_DECAY = 1000 };
+    enum { USUAL_STEPS = 20000, SHORTEST_DECAY = 1000, USUAL_BATCH = 32 };
     (void)form;
     const TrainingOptions *training = &settings->training;
     const size_t planned = training->steps >= SHORTEST_DECAY ? training->steps : USUAL_STEPS;
-    const size_t batch = training->batch ? training->batch : 32;
-    return pool_format(pool, lines, "%s\n steps=%d\n decay-steps=%zu\n augment=%s", recipe,
-                       USUAL_STEPS, planned, augmentation_for(planned * batch, samples));
+    const size_t batch = training->batch ? training->batch : USUAL_BATCH;
+    return pool_format(pool, lines, "%s\n batch=%zu\n steps=%d\n decay-steps=%zu\n augment=%s",
+                       recipe, batch, USUAL_STEPS, planned,
+                       augmentation_for(planned * batch, samples));
 }
