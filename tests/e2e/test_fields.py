@@ -68,7 +68,7 @@ def found_in(done):
 
 
 def steps_along(samples, axis):
-    """The mean square difference between each slice and the next, and from the last to the first."""
+    """The mean square step from each slice to the next, and from the last to the first."""
     squares = (np.roll(samples, -1, axis) - samples) ** 2
     return np.moveaxis(squares, axis, 0).reshape(samples.shape[axis], -1).mean(1)
 
@@ -224,7 +224,9 @@ def test_samples_keep_the_blocks_of_their_condition(factor):
     done = train(maps[:100], "--condition", "coarse.npy", "--symmetry", "flip,shift")
     assert "blocks that add up to the condition" in found_in(done)
     np.save("new.npy", coarse[100:])
-    np.testing.assert_allclose(factor * block_means(draw("--label", "new.npy"), 4), coarse[100:], 1e-4)
+    np.testing.assert_allclose(
+        factor * block_means(draw("--label", "new.npy"), 4), coarse[100:], 1e-4
+    )
 
     np.save("one.npy", coarse[:1])
     answers = draw("--label", "one.npy", "-n", 2)
@@ -239,7 +241,9 @@ def test_one_field_is_translated_into_another():
     source = smooth((300, 12, 12)).astype("f4")
     np.save("source.npy", source)
     target = 5 - source + smooth(source.shape, 1) / 4
-    train(target, "--condition", "source.npy", "--symmetry", "rotate,shift", "--width", 16, steps=400)
+    train(
+        target, "--condition", "source.npy", "--symmetry", "rotate,shift", "--width", 16, steps=400
+    )
     assert np.corrcoef(draw("--label", "source.npy").ravel(), source.ravel())[0, 1] < -0.8
     assert len(scores(checkpoint_of("run").parent, "data.npy", "--condition", "source.npy")) == 300
     assert 0 < run_json("eval", "run")["detector_auc"] <= 1
@@ -259,7 +263,9 @@ def test_paired_data_on_disk_trains_and_continues_as_in_memory():
     assert "is not what the run" in error_of("--out", "disk", "--steps", 7, status=2)
 
 
-@pytest.mark.parametrize("symmetry, is_even", [("flip=w,shift", False), ("flip", True), ("rotate", True)])
+@pytest.mark.parametrize(
+    "symmetry, is_even", [("flip=w,shift", False), ("flip", True), ("rotate", True)]
+)
 def test_a_symmetry_reaches_the_samples(symmetry, is_even):
     """The data rises along h. Samples do too, unless that axis may be reversed."""
     maps = smooth((200, 8, 8)) / 4 + np.linspace(-1, 1, 8)[:, None]
