@@ -1,4 +1,4 @@
-// Tuned on the fields of results/fields.md.
+// Tuned on the showers, maps and signals of results/fields.md.
 #include "config/defaults.h"
 #include "config/field_traits.h"
 
@@ -35,17 +35,41 @@ const char *field_architecture(const SampleForm *form) {
 
 static const char recipe[] =
     "optimizer=muon\n beta1=0.5\n critic-steps=1\n penalty-form=zero-centred\n"
-    "activation=leaky-relu\n critic-activation=leaky-relu\n lr-final=0.01";
+    "activation=leaky-relu\n critic-activation=leaky-relu\n lr=3e-3\n lr-final=0.01";
+
+typedef struct {
+    const char *lines;
+    size_t batch, most_steps;
+    double penalty_per_value; // the critic's slope is shared among the values of a sample
+} Plan;
+
+// The steps take some 7 CPU-minutes on a recent core, until samples are so large that fewer would
+// not do.
+static Plan plan_field(const Settings *settings, const SampleForm *form) {
+    enum { SMALL_SAMPLE = 2048, CELLS_IN_ALL = 15000 * 16 * 1024, MOST_STEPS = 15000 };
+    const size_t cells = form->features / form->channels;
+    const size_t usual_batch = cells <= SMALL_SAMPLE ? 16 : 8;
+    const size_t batch = settings->training.batch ? (size_t)settings->training.batch : usual_batch;
+    const char *lines = form->axes == 2 ? "width=32\n latent=16\n lr-critic=3e-3"
+                                        : "width=16\n latent=16\n lr-critic=3e-3";
+    return (Plan){lines, batch, min_size(CELLS_IN_ALL / batch / cells, MOST_STEPS), 1.5};
+}
+
+static Plan plan_profile(const Settings *settings) {
+    const size_t batch = settings->training.batch ? (size_t)settings->training.batch : 128;
+    return (Plan){"width=128\n latent=32\n lr-critic=6e-3", batch, 15000, 0.1};
+}
 
 Status field_recipe(Pool *pool, const char **lines, const Settings *settings,
                     const SampleForm *form, size_t samples) {
-    (void)samples;
-    const bool is_field = settings->network.arch == ARCH_FIELD;
-    const long long steps = settings->training.steps ? settings->training.steps : 8000;
-    // The critic's slope is shared among the cells, so its square falls as they grow in number.
-    const double penalty = (double)form->features * (is_field ? 1.5 : 0.1);
-    return pool_format(pool, lines, "%s\n %s\n penalty=%g\n steps=%lld\n decay-steps=%lld", recipe,
-                       is_field ? "width=32\n latent=16\n batch=16\n lr=3e-3\n lr-critic=3e-3"
-                                : "width=128\n latent=32\n batch=128",
-                       penalty, steps, steps);
+    enum { MOST_PASSES = 300, FEWEST_STEPS = 2000 }; // more passes would teach a small set by heart
+    const Plan plan =
+        settings->network.arch == ARCH_FIELD ? plan_field(settings, form) : plan_profile(settings);
+    const size_t affordable = min_size(plan.most_steps, samples * MOST_PASSES / plan.batch);
+    const size_t steps = settings->training.steps
+                             ? (size_t)settings->training.steps
+                             : round_up(max_size(affordable, FEWEST_STEPS), 100);
+    return pool_format(
+        pool, lines, "%s\n %s\n batch=%zu\n penalty=%g\n steps=%zu\n decay-steps=%zu", recipe,
+        plan.lines, plan.batch, plan.penalty_per_value * (double)form->features, steps, steps);
 }
