@@ -26,6 +26,10 @@ typedef enum {
     TOTAL_GIVEN,    // the condition is a field of block means
 } TotalKind;
 
+static inline bool total_is_exact(TotalKind kind) {
+    return kind == TOTAL_CONSTANT || kind == TOTAL_GIVEN;
+}
+
 // A constant or given level is slope * (the encoded condition) + offset.
 typedef struct {
     TotalKind kind;

@@ -9,6 +9,7 @@ typedef struct {
     Graph *graph;
     const AmountScale *scale;
     Extent cells, blocks; // each with one channel
+    bool has_exact_total;
 } Channel;
 
 // As in with(channel, "Mul", x, 2).
@@ -72,13 +73,47 @@ static Tensor block_mean(Channel channel, Tensor x) {
     return x;
 }
 
+static double block_cells(Channel channel) {
+    return (double)extent_points(channel.cells) / (double)extent_points(channel.blocks);
+}
+
+// How many cells of each one's block have at least the `bound`.
+static Tensor count_from(Channel channel, Tensor bound, Tensor encoded) {
+    Graph *graph = channel.graph;
+    const Tensor flags =
+        tensor_cast(graph, NODE(graph, "GreaterOrEqual", encoded, bound), ONNX_FLOAT);
+    return NODE(graph, "Round",
+                with(channel, "Mul", block_mean(channel, flags), block_cells(channel)));
+}
+
+// The cells that amounts_fit_filled() leaves empty.
+static Tensor fit_empty(Channel channel, Tensor encoded, Tensor mean) {
+    Graph *graph = channel.graph;
+    const double least = channel.scale->least;
+    const Tensor threshold = graph_scalar(graph, empty_below(channel.scale));
+    const Tensor room = with(channel, "Mul", mean, ROOM_TO_ROUND * block_cells(channel) / least);
+    const Tensor most = with(channel, "Max", NODE(graph, "Floor", room), 1);
+    const Tensor filled = count_from(channel, threshold, encoded);
+    const Tensor lacks_one =
+        NODE(graph, "And", with(channel, "Equal", filled, 0), with(channel, "Less", mean, least));
+    const Tensor wanted = number_where(channel, lacks_one, 1, most);
+    Tensor parting = graph_scalar(graph, -PARTING_RANGE);
+    for (int halving = 0; halving < PARTING_HALVINGS; halving++) {
+        const Tensor higher = with(channel, "Add", parting, ldexp(PARTING_RANGE, -halving));
+        const Tensor are_enough =
+            NODE(graph, "GreaterOrEqual", count_from(channel, higher, encoded), wanted);
+        parting = NODE(graph, "Where", are_enough, higher, parting);
+    }
+    const Tensor misfits = NODE(graph, "Or", lacks_one, NODE(graph, "Greater", filled, most));
+    return NODE(graph, "Less", encoded, NODE(graph, "Where", misfits, parting, threshold));
+}
+
 // `mean` is the amount that the cells of each block are to have on average.
 static Tensor rescale_with_empty_cells(Channel channel, Tensor encoded, Tensor mean) {
     Graph *graph = channel.graph;
     const double least = channel.scale->least;
-    const double block_cells =
-        (double)extent_points(channel.cells) / (double)extent_points(channel.blocks);
-    const Tensor empty = is_empty(channel, encoded);
+    const Tensor empty =
+        channel.has_exact_total ? fit_empty(channel, encoded, mean) : is_empty(channel, encoded);
     const Tensor excess = number_where(channel, empty, 0, excess_of(channel, encoded));
     const Tensor filled_share =
         block_mean(channel, tensor_cast(graph, NODE(graph, "Not", empty), ONNX_FLOAT));
@@ -91,7 +126,7 @@ static Tensor rescale_with_empty_cells(Channel channel, Tensor encoded, Tensor m
     const Tensor stays_empty = NODE(graph, "Or", with(channel, "Greater", filled_share, 0),
                                     with(channel, "Less", mean, least));
     const Tensor fill = number_where(channel, stays_empty, 0, mean);
-    const Tensor has_nothing = with(channel, "Less", mean, least / 2 / block_cells);
+    const Tensor has_nothing = with(channel, "Less", mean, least / 2 / block_cells(channel));
     return number_where(channel, has_nothing, 0, NODE(graph, "Where", empty, fill, scaled));
 }
 
@@ -121,6 +156,7 @@ Tensor conserve_form(const Site *site) {
     Tensor results = NULL;
     for (size_t c = 0; c < fine.channels; c++) {
         channel.scale = &traits->scales[c];
+        channel.has_exact_total = total_is_exact(traits->totals[c].kind);
         Tensor x = tensor_slice(graph, values, CHANNEL_AXIS, (Range){c, 1});
         if (has_levels && traits->totals[c].kind != TOTAL_FREE)
             x = conserve(channel, x, tensor_slice(graph, levels, CHANNEL_AXIS, (Range){c, 1}));

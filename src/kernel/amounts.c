@@ -87,6 +87,30 @@ void amounts_slopes(float *slopes, const AmountScale *scale, const float *amount
     find_slopes(slopes, *scale, amounts, count);
 }
 
+static size_t count_from(float bound, const float *values, size_t count) {
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++)
+        if (values[i] >= bound) found++;
+    return found;
+}
+
+void amounts_fit_filled(float *amounts, const AmountScale *scale, const float *encoded,
+                        size_t count, float level) {
+    const double mean = exp((double)level);
+    const double most = fmax(floor(ROOM_TO_ROUND * mean * (double)count / scale->least), 1);
+    const size_t filled = count_from(empty_below(scale), encoded, count);
+    const bool lacks_one = filled == 0 && mean < scale->least; // otherwise all can be filled
+    if (!lacks_one && (double)filled <= most) return;
+    const size_t wanted = lacks_one ? 1 : (size_t)most;
+    float parting = -PARTING_RANGE;
+    for (int halving = 0; halving < PARTING_HALVINGS; halving++) {
+        const float higher = parting + ldexpf(PARTING_RANGE, -halving);
+        if (count_from(higher, encoded, count) >= wanted) parting = higher;
+    }
+    for (size_t i = 0; i < count; i++)
+        amounts[i] = encoded[i] < parting ? 0 : at_least(amounts[i], scale->least);
+}
+
 Rescaling rescaling_to(float level, AmountSum sum, const AmountScale *scale) {
     const double mean = exp((double)level), total = mean * sum.cells;
     if (total < scale->least / 2) return (Rescaling){0};

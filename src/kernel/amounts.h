@@ -44,6 +44,14 @@ static inline void amount_sum_add(AmountSum *sum, const AmountScale *scale, floa
     sum->excess += amount - scale->least + FAINTEST_AMOUNT;
 }
 
+// An exact total needs at least one filled cell, and no more than it can keep above the threshold.
+// Where a block has too few or too many, this fills the cells that are highest in `encoded`, and
+// empties the others. The encoded value that parts them is found by halving a range.
+enum { PARTING_RANGE = 16, PARTING_HALVINGS = 24 };
+#define ROOM_TO_ROUND 1.001 // a total may be a whole number of thresholds
+void amounts_fit_filled(float *amounts, const AmountScale *scale, const float *encoded,
+                        size_t count, float level);
+
 typedef struct {
     float factor; // of the excess
     float floor;  // what a filled cell starts from

@@ -73,6 +73,33 @@ def test_counts_keep_the_sums_of_their_blocks(rng):
     np.testing.assert_array_equal(block_sums(draw("--label", "condition.npy")), block_sums(counts))
 
 
+@pytest.mark.parametrize("given", [True, False], ids=["blocks", "constant"])
+def test_sparse_maps_keep_both_their_totals_and_their_threshold(given, rng):
+    maps = np.zeros((60, 144))
+    maps[:, :4] = 1 + rng.dirichlet([1] * 4, 60)
+    maps = rng.permuted(maps, axis=1).reshape(60, 12, 12)
+    train(maps, condition=block_sums(maps) if given else None)
+    drawn = draw(*(["--label", "condition.npy"] if given else ["-n", 60]))
+    size = 2 if given else 12
+    np.testing.assert_allclose(block_sums(drawn, size), block_sums(maps, size), rtol=2e-3)
+    assert drawn[drawn > 0].min() >= maps[maps > 0].min() * (1 - 1e-6)
+
+
+def test_a_run_on_pieces_continues_when_the_samples_come_last(rng):
+    train(rng.normal(size=(20, 20, 9)), "--crop", 8, "--layout", "hwn", steps=1)
+    run("--out", "run", "--steps", 2, "--threads", 1)
+    draw("-n", 5)
+    assert len(scores(Path("run"), "drawn.npy")) == 5
+
+
+def test_labels_may_name_the_files_of_boxes(rng):
+    for name in "ab":
+        np.save(f"box_{name}.npy", rng.normal(size=(12, 12, 12)))
+    Path("labels.csv").write_text("file,density\nbox_b.npy,0.25\nbox_a.npy,0.5\n")
+    told = run("info", "box_*.npy", "--crop", 8, "--condition", "labels.csv").stdout
+    assert "conditioned on density" in told and "conditioned on file" not in told
+
+
 def test_the_channels_of_a_condition_are_where_its_blocks_are_square(rng):
     coarse = rng.normal(size=(30, 6, 6, 2))
     done = train(rng.normal(size=(30, 2, 12, 12)), condition=coarse, steps=0)

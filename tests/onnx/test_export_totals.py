@@ -1,6 +1,7 @@
 """An exported generator keeps exact totals in the way that the program does."""
 
 import numpy as np
+import pytest
 from program import run
 from test_export import COUNT, compare, export, periodic_maps, train
 
@@ -14,6 +15,19 @@ def test_counts_keep_the_sums_of_their_blocks(tmp_path):
     np.save(tmp_path / "label.npy", coarse[:COUNT])
     samples = compare(tmp_path, np.ptp(counts), label=tmp_path / "label.npy")[2]
     np.testing.assert_array_equal(samples.reshape(-1, 4, 4, 8, 2).sum((2, 4)), coarse[:COUNT])
+
+
+@pytest.mark.parametrize("size", [2, 12], ids=["blocks", "constant"])
+def test_sparse_maps_fill_as_many_cells_as_their_totals_allow(size, tmp_path):
+    maps = np.zeros((60, 144), "f4")
+    maps[:, :4] = 1 + rng.dirichlet([1] * 4, 60)
+    maps = rng.permuted(maps, axis=1).reshape(60, 12, 12)
+    blocks = (-1, 12 // size, size, 12 // size, size)
+    sums = maps.reshape(blocks).sum((2, 4))
+    train(tmp_path, maps, condition=sums if size == 2 else None)
+    np.save(tmp_path / "label.npy", sums[:COUNT])
+    samples = compare(tmp_path, 5, label=tmp_path / "label.npy" if size == 2 else None)[2]
+    np.testing.assert_allclose(samples.reshape(blocks).sum((2, 4)), sums[:COUNT], rtol=2e-3)
 
 
 def test_a_peak_may_pass_the_range_before_it_is_scaled_to_the_total(tmp_path):

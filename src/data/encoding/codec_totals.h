@@ -10,10 +10,6 @@ Status codec_find_amounts(Pool *pool, FieldTraits *traits, const Codec *codec);
 // a part of an exact total, or spoil a steep spectrum.
 Transform codec_decoding(const Codec *codec, size_t channel);
 
-static inline bool total_is_exact(TotalKind kind) {
-    return kind == TOTAL_CONSTANT || kind == TOTAL_GIVEN;
-}
-
 // The cells along z, y and x of each block that has an exact total: those under a cell of the
 // condition, or else all.
 void codec_total_block(size_t block[MAX_AXES], const Codec *codec);

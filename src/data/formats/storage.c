@@ -35,6 +35,14 @@ static Status read_rows(Array *array, void *out, Range rows) {
     return read_box(array, out, &box);
 }
 
+static bool has_shape_from(int first_axis, const Storage *storage, const Codec *known) {
+    for (int axis = 0; axis < known->shape.axes; axis++) {
+        const int stored = storage->stored_axis[first_axis + axis];
+        if (storage->shape.extent[stored] != known->shape.extent[axis]) return false;
+    }
+    return true;
+}
+
 // Written samples always come first, so for a model it is the shape that decides.
 static bool samples_come_last(const Storage *storage, const Request *request) {
     const Codec *known = request->known;
@@ -42,10 +50,9 @@ static bool samples_come_last(const Storage *storage, const Request *request) {
     if (!known) return is_asked;
     if (!is_asked && !known->samples_come_last) return false;
     if (storage->shape.axes != known->shape.axes + 1) return false;
-    for (int axis = 0; axis < known->shape.axes; axis++)
-        if (storage->shape.extent[storage->stored_axis[axis]] != known->shape.extent[axis])
-            return false;
-    return true;
+    // Boxes may have any size, so they are told by not being written pieces.
+    if (known->form.is_piece && request->options->crop) return !has_shape_from(1, storage, known);
+    return has_shape_from(0, storage, known);
 }
 
 Status storage_attach(Array *array, const Request *request) {

@@ -185,7 +185,8 @@ SampleFiles files_of_samples(const Source *source) {
     const Location *location = &source->request.location;
     if (location->format->joins_files)
         return (SampleFiles){source->array.files, source->array.file_count};
-    if (source->file_is_a_sample) return (SampleFiles){location->paths, location->path_count};
+    if (source->file_is_a_sample || source->cutting.file_is_a_box)
+        return (SampleFiles){location->paths, location->path_count};
     return (SampleFiles){0};
 }
 

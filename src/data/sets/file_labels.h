@@ -4,7 +4,7 @@
 #include "data/formats/source.h"
 #include "data/sets/name_column.h"
 
-// Has a count of 0 unless each sample has a file of its own.
+// Has a count of 0 unless each sample, or each box of --crop, has a file of its own.
 SampleFiles files_of_samples(const Source *source);
 
 // If a column of the labels names the files, gives a row for each file, in their order and without

@@ -133,19 +133,22 @@ static bool is_free(const Blocks *blocks, size_t channel) {
 static Status conserve(float *out, const Call *call) {
     const Blocks *blocks = call->stage->state;
     const Cells cells = blocks->cells;
-    float *amounts = thread_workspace(call, ARRAYS * cells.cells);
+    float *amounts = thread_workspace(call, ARRAYS * cells.cells), *encoded = amounts + cells.cells;
     for (size_t channel = 0; channel < cells.channels; channel++) {
         const AmountScale *scale = &cells.traits->scales[channel];
         if (is_free(blocks, channel)) {
             snap_channel(out, call->in[0], cells, channel);
             continue;
         }
-        gather(amounts, call->in[0], blocks, channel);
-        amounts_decode(amounts, scale, amounts, cells.cells);
+        const bool is_exact = total_is_exact(cells.traits->totals[channel].kind);
+        gather(encoded, call->in[0], blocks, channel);
+        amounts_decode(amounts, scale, encoded, cells.cells);
         for (size_t block = 0; block < blocks->blocks; block++) {
-            float *in_block = amounts + block * blocks->block_cells;
-            rescale(in_block, in_block, blocks->block_cells,
-                    call->in[1][block * cells.channels + channel], scale);
+            const size_t count = blocks->block_cells, first = block * count;
+            const float level = call->in[1][block * cells.channels + channel];
+            if (is_exact && scale->has_empty_cells)
+                amounts_fit_filled(amounts + first, scale, encoded + first, count, level);
+            rescale(amounts + first, amounts + first, count, level, scale);
         }
         amounts_encode(amounts, scale, amounts, cells.cells);
         scatter(out, amounts, blocks, channel);
