@@ -40,7 +40,7 @@ def block_sums(maps, size=2):
 
 def save_images(folder, images, names=None):
     Path(folder).mkdir()
-    for name, image in zip(names or range(len(images)), images):
+    for name, image in zip(names or range(len(images)), images, strict=True):
         Image.fromarray(image.astype("u1")).save(f"{folder}/{name}.png")
 
 

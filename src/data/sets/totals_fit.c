@@ -15,21 +15,23 @@ enum { FEWEST_SAMPLES = 4, MOST_BLOCK_SAMPLES = 256 };
 // networks.
 static Status crowd_at_top(bool *answer, const Excerpt *excerpt, size_t channel, size_t channels) {
     SCOPED_POOL(scratch);
-    const double top_part = 0.01, crowded_share = 0.02, crowd_by_chance = 4;
+    const double top_part = 0.02; // of the way down to the mean, which a long tail hardly moves
+    const double crowded_share = 0.02, crowd_by_chance = 4;
     const size_t count = excerpt->codec->value_count;
-    double *values, low = INFINITY, high = -INFINITY, at_top = 0, all = 0;
+    double *values, mean = 0, high = -INFINITY, at_top = 0;
+    const double all = (double)excerpt->count * (double)count / (double)channels;
     TRY(POOL_ALLOC(&scratch, &values, count));
     for (size_t sample = 0; sample < excerpt->count; sample++) {
         excerpt_values(values, excerpt, sample);
         for (size_t i = channel; i < count; i += channels) {
-            if (values[i] < low) low = values[i];
+            mean += values[i] / all;
             if (values[i] > high) high = values[i];
         }
     }
     for (size_t sample = 0; sample < excerpt->count; sample++) {
         excerpt_values(values, excerpt, sample);
-        for (size_t i = channel; i < count; i += channels, all++)
-            if (values[i] >= high - top_part * (high - low)) at_top++;
+        for (size_t i = channel; i < count; i += channels)
+            if (values[i] >= high - top_part * (high - mean)) at_top++;
     }
     *answer = at_top > crowd_by_chance + crowded_share * all;
     return OK;
