@@ -142,7 +142,7 @@ def test_flat_showers_keep_their_total_without_a_shape():
     cells, energy = showers()
     np.save("energy.npy", energy)
     done = train(np.tile(cells, 3), "--condition", "energy.npy", steps=0)
-    assert "a total that is drawn as in the data" in found_in(done)
+    assert "cells that add up to a total" in found_in(done)
     assert draw("--label", 5000, "-n", 200).sum(1).mean() == pytest.approx(15000, rel=0.05)
 
 

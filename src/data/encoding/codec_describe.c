@@ -67,8 +67,7 @@ static void print_traits(FILE *out, const SampleForm *form) {
         {*periodic.text != '\0', "periodic along ", periodic.text},
         {form->traits && form->traits->colouring.taps, "a steep spectrum", ""},
         {has_total(form, TOTAL_CONSTANT), "a constant total", ""},
-        {has_total(form, TOTAL_DRAWN), "a total that is drawn as in the data",
-         form->classes + form->numbers ? ", given the condition" : ""},
+        {has_total(form, TOTAL_DRAWN), "cells that add up to a total", ""},
         {has_total(form, TOTAL_GIVEN), "blocks that add up to the condition", ""},
     };
     const char *separator = "\nfound: ";
