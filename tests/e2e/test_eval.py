@@ -11,11 +11,11 @@ QUICK = "--loss wgan-sn --width 48 --batch 128 --latent 8 --lr 2e-3 --lr-final 0
 CORNERS = np.array([[0, 0], [0, 4], [4, 0], [4, 4]])
 
 
-def blobs(path, count, seed, corners=4):
+def blobs(path, count, seed, corners=4, spread=0.5):
     """Saves points round some corners of a square, and beside them the corners' numbers."""
     random = np.random.default_rng(seed)
     labels = random.integers(0, corners, count)
-    np.save(path, CORNERS[labels] + 0.5 * random.standard_normal((count, 2)))
+    np.save(path, CORNERS[labels] + spread * random.standard_normal((count, 2)))
     np.save(labels_of(path), labels)
     return path
 
@@ -43,10 +43,12 @@ def held_out(folder):
 
 @pytest.fixture(scope="module")
 def good(folder):
-    return train(blobs(folder / "good.npy", 2000, seed=2))
+    """Its blobs overlap. Between separate ones, so short a run leaves bridges on most seeds."""
+    return train(blobs(folder / "good.npy", 2000, seed=2, spread=1.5))
 
 
-def test_a_good_model_has_no_fault(good, held_out):
+def test_a_good_model_has_no_fault(folder, good):
+    held_out = blobs(folder / "like_good.npy", 1600, seed=1, spread=1.5)
     result = run_json("eval", good, "--data", held_out)
     assert result["faults"] == []
     assert min(result["precision"], result["recall"]) > 0.85

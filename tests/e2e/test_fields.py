@@ -83,6 +83,11 @@ def test_periodic_axes_are_found(part, periodic):
     assert read_config("run")["arch"] == "field"
 
 
+def test_an_axis_that_fades_at_both_ends_is_not_periodic():
+    maps = np.exp(smooth((200, 16, 16)) / 2) * np.hanning(18)[1:-1, None]
+    assert "periodic along w," in found_in(train(maps, steps=0))
+
+
 def test_periodic_axes_can_be_given():
     assert "periodic" not in found_in(train(smooth((80, 16, 16)), "--periodic", "none", steps=0))
     assert "along h" in found_in(train(smooth((80, 16, 16)), "--periodic", "H", steps=0, out="h"))

@@ -9,7 +9,7 @@ const char *const curve_names[] = {"linear", "log", "asinh", NULL};
 static const double common_zero_share = 0.001;
 // A generator that has to hit zero needs room for error. One whose values are snapped does not.
 static const double gap_in_deviations = 0.5, snapped_gap_in_deviations = 0.07;
-static const double sparse_share = 0.02, even_share = 0.4;
+static const double sparse_share = 0.02;
 static const double tolerable_lopsidedness = 0.5;
 static const double lopsidedness_by_chance = 30; // of normal values, times their count
 static const double negligible_share = 1e-30;    // of a range; a smaller unit could overflow
@@ -250,6 +250,16 @@ static bool choose_curve(Transform *chosen, const double *sorted, size_t count,
     return found;
 }
 
+// Empty cells are often the tail of the noise in faint ones, which then lie about evenly above the
+// threshold. A logarithm would stretch the way down to it, so they get an even scale.
+static void even_out_faint_values(Transform *transform, const double *filled, size_t count) {
+    const double faint_share = 0.4, widest_ratio = 50; // even values would have a ratio of 20
+    const double faint = filled[(size_t)(faint_share * (double)count)];
+    if (faint > widest_ratio * filled[count / FOOT_PARTS]) return;
+    transform->curve = CURVE_ASINH;
+    transform->unit = faint;
+}
+
 Status transform_fit(Transform *transform, double *values, size_t count, const Extremes *extremes,
                      TransformGoal goal) {
     *transform = transform_of_range(extremes->low, extremes->high);
@@ -268,13 +278,9 @@ Status transform_fit(Transform *transform, double *values, size_t count, const E
                           extremes->low);
     has_gap = has_gap && (zeros_are_common || transform->curve == CURVE_LOG);
     const bool is_snapped = has_gap && goal.is_snapped && extremes->low == 0;
-    // Empty cells are the tail of the noise in faint ones. A logarithm would stretch the way down
-    // to the threshold, so the faintest values go on an even scale.
     if (is_snapped && goal.curve < 0 && transform->curve != CURVE_LINEAR &&
-        zeros > sparse_share * count && zeros < count) {
-        transform->curve = CURVE_ASINH;
-        transform->unit = values[zeros + (size_t)(even_share * (double)(count - zeros))];
-    }
+        zeros > sparse_share * count && zeros < count)
+        even_out_faint_values(transform, values + zeros, count - zeros);
     if (has_gap)
         transform->gap = (is_snapped ? snapped_gap_in_deviations : gap_in_deviations) *
                          moments_of(transform, values, count, true).deviation;

@@ -14,6 +14,34 @@ static Status read_encoded(float *sample, char *stored, const Codec *codec, cons
     return OK;
 }
 
+// The mean of the slice halfway along an axis, less that of the first, over some samples.
+typedef struct {
+    double sum, squares, count;
+} Rise;
+
+static void rise_add(Rise *rise, const float *sample, const SampleForm *form, int axis) {
+    const size_t extent = form->extent[axis];
+    size_t stride = form->channels; // the sample is [lines][extent][stride]
+    for (int later = axis + 1; later < form->axes; later++)
+        stride *= form->extent[later];
+    double mean = 0;
+    for (const float *line = sample; line < sample + form->features; line += extent * stride)
+        for (size_t i = 0; i < stride; i++)
+            mean +=
+                (line[extent / 2 * stride + i] - line[i]) * (double)extent / (double)form->features;
+    *rise = (Rise){rise->sum + mean, rise->squares + mean * mean, rise->count + 1};
+}
+
+// Ends are also alike if both are faint, as a shower's are. Then the middle is always another
+// thing.
+static bool has_a_middle(Rise rise) {
+    const double standard_errors = 5, least_share = 0.25; // of the mean square
+    const double mean = rise.sum / rise.count, square = rise.squares / rise.count;
+    return mean * mean > least_share * square &&
+           mean * mean * (rise.count - 1) >
+               standard_errors * standard_errors * (square - mean * mean);
+}
+
 // The ends meet if the step between them is more like that between neighbours than distant cells.
 static Status wraps_round(bool *answer, const Codec *codec, const Dataset *dataset, int axis) {
     SCOPED_POOL(scratch);
@@ -23,6 +51,7 @@ static Status wraps_round(bool *answer, const Codec *codec, const Dataset *datas
     char *stored;
     float *first, *last;
     Seam seam = {0};
+    Rise rise = {0};
     TRY(POOL_ALLOC(&scratch, &stored, dataset->sample_bytes));
     TRY(POOL_ALLOC(&scratch, &first, form->features));
     TRY(POOL_ALLOC(&scratch, &last, form->features));
@@ -33,8 +62,9 @@ static Status wraps_round(bool *answer, const Codec *codec, const Dataset *datas
         TRY(read_encoded(first, stored, codec, dataset, row.first));
         if (row.last != row.first) TRY(read_encoded(last, stored, codec, dataset, row.last));
         seam_add(&seam, first, row.last != row.first ? last : first, form, axis);
+        rise_add(&rise, first, form, axis);
     }
-    *answer = seam.beside < (1 - LEAST_CORRELATION) * seam.distant &&
+    *answer = !has_a_middle(rise) && seam.beside < (1 - LEAST_CORRELATION) * seam.distant &&
               seam.across <= VISIBLE_JUMP * seam.beside &&
               seam.across < (seam.beside + seam.distant) / 2;
     return OK;
