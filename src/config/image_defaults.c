@@ -52,7 +52,7 @@ static const char recipe[] = "loss=hinge\n margin=4\n beta1=0\n lr=5e-4\n lr-cri
 
 // Augmentation slows learning, and so pays only where the critic would learn the images by heart.
 static const char *augmentation_for(size_t images_shown, size_t samples) {
-    enum { LIGHT_FROM_PASSES = 200, STRONG_FROM_PASSES = 500 };
+    enum { LIGHT_FROM_PASSES = 600, STRONG_FROM_PASSES = 1200 };
     const size_t passes = images_shown / samples;
     if (passes >= STRONG_FROM_PASSES) return "strong";
     return passes >= LIGHT_FROM_PASSES ? "light" : "none";
