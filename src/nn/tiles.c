@@ -73,6 +73,7 @@ static View view_of(const Tiles *tiles, size_t layer, const Range *along) {
 }
 
 static size_t wrapped(ptrdiff_t index, size_t size) {
+    // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): no axis is empty
     const ptrdiff_t rest = index % (ptrdiff_t)size;
     return (size_t)(rest < 0 ? rest + (ptrdiff_t)size : rest);
 }

@@ -30,6 +30,7 @@ def write_inputs(folder):
     table = {"species": rng.choice(["oak", "ash"], 300), "length": rng.normal(9, 2, 300).round(2)}
     table |= {"mass": rng.lognormal(size=300).round(3), "count": rng.integers(0, 50, 300)}
     pd.DataFrame(table).to_csv(folder / "measurements.csv", index=False)
+    np.save(folder / "maps.npy", rng.normal(size=(40, 16, 16)))
     for kind in ("cats", "dogs"):
         (folder / "photos" / kind).mkdir(parents=True)
         for i in range(20):

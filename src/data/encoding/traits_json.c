@@ -46,7 +46,7 @@ json_t *traits_to_json(const SampleForm *form, bool whole) {
 static Status totals_from_json(FieldTraits *traits, const SampleForm *form, const json_t *list) {
     if (json_array_size(list) != (traits->totals ? amount_channels(form) : 0))
         return FAIL("the totals do not fit the shape");
-    for (size_t channel = 0; channel < json_array_size(list); channel++) {
+    for (size_t channel = 0; traits->totals && channel < amount_channels(form); channel++) {
         Total *total = &traits->totals[channel];
         const char *name;
         int kind;

@@ -90,26 +90,33 @@ static Status find_channels(Cutting *cutting, const Array *array, const Request 
     return OK;
 }
 
+static int grid_axes(const Cutting *cutting) {
+    return cutting->box.axes - (cutting->channel_axis == CHANNELS_NONE ? 0 : 1);
+}
+
+// A condition is cut at the same places as its data.
+static Status match_pieces(Cutting *cutting, const Cutting *like) {
+    for (int axis = 0; axis < grid_axes(cutting); axis++) {
+        const int own = cutting_stored_axis(cutting, axis),
+                  theirs = cutting_stored_axis(like, axis);
+        const size_t block = like->box.extent[theirs] / cutting->box.extent[own];
+        if (like->piece.extent[theirs] % block)
+            return FAIL_USAGE("it must be a multiple of %zu, the cells in a block of the condition",
+                              block);
+        cutting->piece.extent[own] = like->piece.extent[theirs] / block;
+    }
+    return OK;
+}
+
 static Status choose_piece(Cutting *cutting, const Request *request) {
-    const Cutting *like = request->options->cut_like;
-    const int axes = cutting->box.axes - (cutting->channel_axis == CHANNELS_NONE ? 0 : 1);
-    Shape sizes = {0};
+    const DataOptions *options = request->options;
+    Shape sizes;
     cutting->piece = request->known ? request->known->shape : cutting->box;
     if (request->known) return OK;
-    if (!like) TRY(sizes_parse_for(&sizes, request->options->crop, axes));
-    for (int axis = 0; axis < axes; axis++) {
-        size_t *size = &cutting->piece.extent[cutting_stored_axis(cutting, axis)];
-        if (!like) {
-            *size = sizes.extent[axis];
-            continue;
-        }
-        const int theirs = cutting_stored_axis(like, axis);
-        const size_t factor = like->box.extent[theirs] / *size;
-        if (like->piece.extent[theirs] % factor)
-            return FAIL_USAGE("it must be a multiple of %zu, the cells in a block of the condition",
-                              factor);
-        *size = like->piece.extent[theirs] / factor;
-    }
+    if (options->cut_like) return match_pieces(cutting, options->cut_like);
+    TRY(sizes_parse_for(&sizes, options->crop, grid_axes(cutting)));
+    for (int axis = 0; axis < sizes.axes; axis++)
+        cutting->piece.extent[cutting_stored_axis(cutting, axis)] = sizes.extent[axis];
     return OK;
 }
 

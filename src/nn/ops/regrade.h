@@ -8,5 +8,5 @@ enum { REGRADE_KNOTS = 49 };
 #define REGRADE_STEP 0.25f
 
 static inline float regrade_knot(int knot) {
-    return REGRADE_STEP * (float)(knot - REGRADE_KNOTS / 2);
+    return REGRADE_STEP * ((float)knot - (REGRADE_KNOTS - 1) / 2.0f);
 }
