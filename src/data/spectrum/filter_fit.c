@@ -9,6 +9,8 @@
 // By the number of axes. A filter's cost grows with its radius to that power.
 static const size_t longest_whitening[] = {[1] = 256, [2] = 6, [3] = 2};
 static const size_t longest_colouring[] = {[1] = 1023, [2] = 16, [3] = 4};
+static const size_t longest_retouching[] = {
+    [1] = 1023, [2] = 32, [3] = 4}; // is not trained through
 
 // Frequencies that are fainter than this share of the median are not whitened any further.
 static const double FAINTEST_SHARE = 1e-3;
@@ -106,7 +108,7 @@ static void choose_radii(FieldTraits *traits, const Spectra *spectra, int axes) 
         traits->colouring.radius[axis] = min_size(colouring, longest_colouring[axes]);
         // Reaching halfway round a periodic axis, it can give each frequency a gain of its own.
         traits->retouching.radius[axis] =
-            min_size(max_size(colouring, size / 2), longest_colouring[axes]);
+            min_size(max_size(colouring, size / 2), longest_retouching[axes]);
     }
 }
 
