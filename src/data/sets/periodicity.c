@@ -64,7 +64,9 @@ static Status wraps_round(bool *answer, const Codec *codec, const Dataset *datas
         seam_add(&seam, first, row.last != row.first ? last : first, form, axis);
         rise_add(&rise, first, form, axis);
     }
-    *answer = !has_a_middle(rise) && seam.beside < (1 - LEAST_CORRELATION) * seam.distant &&
+    // Pieces come from too few boxes to tell a middle from chance.
+    *answer = (form->is_piece || !has_a_middle(rise)) &&
+              seam.beside < (1 - LEAST_CORRELATION) * seam.distant &&
               seam.across <= VISIBLE_JUMP * seam.beside &&
               seam.across < (seam.beside + seam.distant) / 2;
     return OK;
